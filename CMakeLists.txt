@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(deguv VERSION 0.1.0 LANGUAGES CXX)
+
+option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
+set(DEGUV_ASSETS "" CACHE PATH "Where the asset packages are unpacked")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The packaged Abseil links only with NDEBUG, so every build type defines it.
+add_compile_definitions(NDEBUG)
+add_compile_options(
+  -O2 "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno>")
+include_directories(${PROJECT_SOURCE_DIR} SYSTEM ${PROJECT_BINARY_DIR}/generated)
+
+include(setup/dependencies.cmake)
+
+# Each folder is a library that names what it may use, so a wrong dependency fails to link.
+function(deguv_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(deguv_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(deguv_${name} PUBLIC ${ARG_USES})
+endfunction()
+
+foreach(folder proto common media sim ops policy replay actor learner cli tests)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,9 @@
+deguv_library(common
+  SOURCES config.cc config_keys.cc console.cc files.cc machine.cc presets.cc stop.cc text.cc
+  USES absl::check absl::crc32c absl::statusor absl::str_format absl::strings
+       absl::synchronization absl::time yaml-cpp::yaml-cpp Threads::Threads)
+
+# Apart from the rest, so that the simulator links no gRPC.
+deguv_library(network
+  SOURCES metrics.cc rpc.cc
+  USES deguv_common gRPC::grpc++ prometheus-cpp::pull)

@@ -1,0 +1,129 @@
+#include "common/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "absl/crc/crc32c.h"
+#include "common/random.h"
+#include "common/status.h"
+#include "common/text.h"
+
+namespace deguv {
+
+absl::StatusOr<File> File::Open(const Path& path, int flags) {
+  File file(path, open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (file.descriptor_ < 0) return file.Failure("open");
+  return file;
+}
+
+File::File(File&& other) noexcept
+    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(path_, other.path_);
+  std::swap(descriptor_, other.descriptor_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status File::Failure(std::string_view action) const {
+  const int error = errno;
+  return absl::ErrnoToStatus(error, absl::StrCat("cannot ", action, " ", path_.string()));
+}
+
+absl::StatusOr<int64_t> File::Size() const {
+  struct stat facts{};
+  if (fstat(descriptor_, &facts) != 0) return Failure("inspect");
+  return facts.st_size;
+}
+
+absl::StatusOr<std::string> File::ReadAt(int64_t offset, int64_t size) const {
+  std::string bytes(size, '\0');
+  int64_t done = 0;
+  while (done < size) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(descriptor_, &bytes[done], size - done, offset + done));
+    if (count < 0) return Failure("read");
+    if (count == 0) break;
+    done += count;
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+absl::Status File::WriteAt(int64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), offset));
+    if (count < 0) return Failure("write");
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Truncate(int64_t size) const {
+  return ftruncate(descriptor_, size) == 0 ? absl::OkStatus() : Failure("truncate");
+}
+
+absl::Status File::Sync() const {
+  return fdatasync(descriptor_) == 0 ? absl::OkStatus() : Failure("sync");
+}
+
+bool File::TryLock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+
+absl::StatusOr<std::string> ReadFile(const Path& path, int64_t limit) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY | O_NONBLOCK));
+  if (!std::filesystem::is_regular_file(path))
+    return Invalid(path.string(), " is not a plain file");
+  ASSIGN_OR_RETURN(const int64_t size, file.Size());
+  if (size > limit) {
+    return Invalid(path.string(), " is larger than the limit of ", FormatBytes(limit));
+  }
+  return file.ReadAt(0, size);
+}
+
+absl::Status WriteFileAtomically(const Path& path, std::string_view bytes) {
+  const Path draft = absl::StrCat(path.string(), ".", UniqueId(), ".draft");
+  const absl::Status status = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
+    RETURN_IF_ERROR(file.WriteAt(0, bytes));
+    RETURN_IF_ERROR(file.Sync());
+    if (rename(draft.c_str(), path.c_str()) != 0) {
+      return absl::ErrnoToStatus(errno, "cannot replace " + path.string());
+    }
+    ASSIGN_OR_RETURN(const File folder,
+                     File::Open(std::filesystem::absolute(path).parent_path(), O_RDONLY));
+    return folder.Sync();
+  }();
+  if (!status.ok()) unlink(draft.c_str());
+  return status;
+}
+
+absl::Status MakeFolder(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return Refused("cannot make the folder ", folder.string(), ": ", error.message());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<File> ClaimFolder(const Path& folder) {
+  RETURN_IF_ERROR(MakeFolder(folder));
+  ASSIGN_OR_RETURN(File lock, File::Open(folder / ".lock", O_RDWR | O_CREAT));
+  if (!lock.TryLock()) return Refused(folder.string(), " is in use by another deguv process");
+  return lock;
+}
+
+uint32_t Checksum(std::string_view bytes) {
+  return static_cast<uint32_t>(absl::ComputeCrc32c(bytes));
+}
+
+}  // namespace deguv

@@ -1,0 +1,56 @@
+// Files that survive a crash, and folders with one owner.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace deguv {
+
+using Path = std::filesystem::path;
+
+// An open file or folder. Errors name its path.
+class File {
+ public:
+  // `flags` are those of open(2).
+  static absl::StatusOr<File> Open(const Path& path, int flags);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] absl::StatusOr<int64_t> Size() const;
+  // Returns fewer than `size` bytes only at the end of the file.
+  [[nodiscard]] absl::StatusOr<std::string> ReadAt(int64_t offset, int64_t size) const;
+  [[nodiscard]] absl::Status WriteAt(int64_t offset, std::string_view bytes) const;
+  [[nodiscard]] absl::Status Truncate(int64_t size) const;
+  [[nodiscard]] absl::Status Sync() const;
+  // Takes an exclusive lock that lasts until the file is closed or the process dies.
+  [[nodiscard]] bool TryLock() const;
+
+ private:
+  File(Path path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+  [[nodiscard]] absl::Status Failure(std::string_view action) const;
+
+  Path path_;
+  int descriptor_;
+};
+
+// Refuses a file of more than `limit` bytes.
+absl::StatusOr<std::string> ReadFile(const Path& path, int64_t limit);
+
+// After a crash, `path` holds either its old bytes or all of the new ones.
+absl::Status WriteFileAtomically(const Path& path, std::string_view bytes);
+
+absl::Status MakeFolder(const Path& folder);
+
+// Makes the folder if need be, and keeps other processes out while the result lives.
+absl::StatusOr<File> ClaimFolder(const Path& folder);
+
+uint32_t Checksum(std::string_view bytes);  // CRC-32C.
+
+}  // namespace deguv

@@ -1,0 +1,19 @@
+// What this process may use.
+#pragma once
+
+#include <cstdint>
+
+namespace deguv {
+
+// Both respect a container's limits (cgroup v2).
+int AvailableCores();
+int64_t AvailableMemoryBytes();
+
+// Gives the calling thread only the time that others leave over.
+void LowerThreadPriority();
+
+// Stops malloc returning memory to the system. Each update frees and allocates the same large
+// tensors, and faulting their pages in again would cost as much as the arithmetic.
+void RetainFreedMemory();
+
+}  // namespace deguv

@@ -1,0 +1,106 @@
+#include "media/generated.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "common/random.h"
+
+namespace deguv {
+namespace {
+
+constexpr double kTurn = 2 * std::numbers::pi;
+
+uint8_t ToByte(double value) { return static_cast<uint8_t>(std::clamp(value, 0.0, 1.0) * 255); }
+
+void DropLeaf(double radius, const std::array<double, 3>& colour, Random& random, Image& image) {
+  const double centre_x = random.Uniform(0, image.width);
+  const double centre_y = random.Uniform(0, image.height);
+  const double angle = random.Uniform(0, kTurn);
+  const double cosine = std::cos(angle) / radius;
+  const double sine = std::sin(angle) / radius;
+  const double thinness = random.Uniform(1, 3);
+  const double shading = random.Uniform(0, 0.25);
+  const bool round = random.Below(2) == 0;
+  const auto clip = [&](double at) { return std::clamp(static_cast<int>(at), 0, image.width); };
+  const double reach = radius * std::numbers::sqrt2 + 1;
+  for (int y = clip(centre_y - reach); y < clip(centre_y + reach); ++y) {
+    for (int x = clip(centre_x - reach); x < clip(centre_x + reach); ++x) {
+      const double u = (x - centre_x) * cosine + (y - centre_y) * sine;
+      const double v = ((y - centre_y) * cosine - (x - centre_x) * sine) * thinness;
+      if ((round ? u * u + v * v : std::max(u * u, v * v)) > 1) continue;
+      for (int c = 0; c < 3; ++c) image.At(x, y)[c] = ToByte(colour[c] + shading * u);
+    }
+  }
+}
+
+// A travelling plane wave over the unit square.
+struct Wave {
+  Wave(Random& random, double cycles)
+      : along_x(random.Normal() * cycles * kTurn),
+        along_y(random.Normal() * cycles * kTurn),
+        speed(random.Uniform(-0.15, 0.15)),
+        phase(random.Uniform(0, kTurn)) {}
+
+  [[nodiscard]] float At(double x, double y, int step) const {
+    return std::sin(static_cast<float>(along_x * x + along_y * y + speed * step + phase));
+  }
+
+  double along_x, along_y, speed, phase;
+};
+
+}  // namespace
+
+Image GenerateOverlay(uint64_t seed, int size) {
+  Random random(seed);
+  const std::array<double, 3> theme = {random.Uniform(), random.Uniform(), random.Uniform()};
+  const double variety = random.Uniform(0.05, 0.5);
+  Image image(size, size);
+  for (size_t i = 0; i < image.rgb.size(); ++i) image.rgb[i] = ToByte(theme[i % 3]);
+
+  const int leaves = static_cast<int>(std::exp(random.Uniform(0, 5.5)));
+  for (int leaf = 0; leaf < leaves; ++leaf) {
+    const double brightness = random.Normal() * variety;
+    std::array<double, 3> colour = theme;
+    for (double& channel : colour) channel += brightness + random.Normal() * variety / 2;
+    DropLeaf(size * random.Uniform(0.3, 0.9) / std::sqrt(1.0 + leaf), colour, random, image);
+  }
+
+  const double grain = random.Uniform(0, 0.1);
+  for (size_t i = 0; i < image.rgb.size(); i += 3) {
+    const double speck = random.Uniform(-grain, grain);
+    for (size_t c = i; c < i + 3; ++c) image.rgb[c] = ToByte(image.rgb[c] / 255.0 + speck);
+  }
+  return image;
+}
+
+Image GenerateBackground(uint64_t clip, int step, int size) {
+  Random random(clip);
+  const std::array<Wave, 5> waves = {Wave(random, 1), Wave(random, 1), Wave(random, 1.5),
+                                     Wave(random, 3), Wave(random, 7)};
+  constexpr int kColours = 6;
+  std::array<std::array<double, 3>, kColours + 1> palette{};
+  for (auto& colour : palette) colour = {random.Uniform(), random.Uniform(), random.Uniform()};
+
+  Image image(size, size);
+  for (int row = 0; row < size; ++row) {
+    for (int column = 0; column < size; ++column) {
+      const double x = (column + 0.5) / size;
+      const double y = (row + 0.5) / size;
+      const double u = x + 0.15 * waves[0].At(x, y, step);
+      const double v = y + 0.15 * waves[1].At(x, y, step);
+      const double height = 0.5 * waves[2].At(u, v, step) + 0.3 * waves[3].At(u, v, step) +
+                            0.19 * waves[4].At(u, v, step);  // Strictly between -1 and 1.
+      const double place = (height + 1) / 2 * kColours;
+      const int band = static_cast<int>(place);
+      for (int c = 0; c < 3; ++c) {
+        image.At(column, row)[c] =
+            ToByte(std::lerp(palette[band][c], palette[band + 1][c], place - band));
+      }
+    }
+  }
+  return image;
+}
+
+}  // namespace deguv

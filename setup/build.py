@@ -1,0 +1,58 @@
+"""Configures and compiles the program."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from assets import ensure_assets
+from environments import ensure_environment, package_specs
+from workspace import ROOT, Workspace, say
+
+GIB_PER_COMPILER = 2
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    environment: Path
+
+    @property
+    def program(self) -> Path:
+        return self.folder / "deguv"
+
+
+def _jobs() -> int:
+    memory_gib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
+    return max(1, min(len(os.sched_getaffinity(0)), memory_gib // GIB_PER_COMPILER))
+
+
+def ensure_build(workspace: Workspace, flavour: str, target: str) -> Build:
+    environment = ensure_environment(workspace, flavour)
+    assets = ensure_assets(workspace, environment)
+    tools = environment / "bin"
+    # The user's own flags and library paths belong to other compilers.
+    env = dict.fromkeys(["CXXFLAGS", "LDFLAGS", "LD_LIBRARY_PATH", "CMAKE_PREFIX_PATH"], "")
+    env["PATH"] = f"{tools}{os.pathsep}{os.environ['PATH']}"
+    options = [
+        "-GNinja",
+        "--log-level=WARNING",
+        f"-DCMAKE_CXX_COMPILER={tools / 'g++'}",
+        f"-DCMAKE_PREFIX_PATH={environment}",
+        f"-DDEGUV_ASSETS={assets}",
+        f"-DDEGUV_CUDA={flavour == 'cuda'}",
+    ]
+
+    def configure(folder: Path) -> None:
+        workspace.call([tools / "cmake", "-S", ROOT, "-B", folder, *options], env)
+
+    folder = workspace.ensure(
+        f"build-{flavour}", "\n".join(options + package_specs(flavour)), configure
+    )
+    ninja = [str(tools / "ninja"), "-C", str(folder), f"-j{_jobs()}", target]
+    if b"no work to do" not in subprocess.run([*ninja, "-n"], capture_output=True).stdout:
+        say("compiling")
+        workspace.call(ninja, env)
+    return Build(folder, environment)

@@ -1,0 +1,14 @@
+# Runs the Python tests and the plain PyTorch version of the update.
+channels:
+  - conda-forge
+dependencies:
+  - numpy=2
+  - pillow
+  - pytest
+  - python=3.13
+  - pytorch=2.10.0=cpu_mkl*
+  - pyyaml
+  - safetensors
+  - types-pyyaml
+  - mypy=1.20.0
+  - ruff=0.15.9

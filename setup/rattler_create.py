@@ -1,0 +1,20 @@
+"""Usage: rattler_create.py PREFIX SPEC... Creates a conda-forge environment with py-rattler."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import sys
+
+import rattler
+
+
+async def create(prefix: str, specs: list[str]) -> None:
+    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
+    await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
+
+
+if __name__ == "__main__":
+    asyncio.run(create(sys.argv[1], sys.argv[2:]))
+    os._exit(0)  # Rattler's worker threads can crash an interpreter that is shutting down.
