@@ -1,0 +1,60 @@
+// What actors and evaluators step.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "common/frame.h"
+
+namespace deguv {
+
+inline constexpr int kScenesPerMode = 10;
+
+// The two sets share no texture and no background, so that tuning never sees what is scored.
+enum class Appearances : uint8_t { kTest, kValidation };
+
+// Values that replace what an environment would draw when it is made, such as a cube's size.
+using Placement = std::map<std::string, std::vector<double>>;
+
+struct EnvironmentOptions {
+  std::string mode = "train";
+  Appearances appearances = Appearances::kTest;
+  uint64_t seed = 0;  // Of what is drawn once per environment.
+  Placement placement;
+};
+
+struct Outcome {
+  float reward = 0;
+  std::optional<bool> success;  // Absent if the task defines none.
+  bool terminal = false;        // The task itself has ended. Time limits are the caller's.
+  bool diverged = false;        // The simulation blew up; nothing else here means anything.
+};
+
+// Not thread-safe, but separate environments may run on separate threads.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  // The seed fixes the starting state, whatever the mode. The scene picks the mode's textures.
+  virtual void Reset(uint64_t seed, int scene) = 0;
+
+  // One control step. Actions are clipped to [-1, 1].
+  virtual Outcome Step(std::span<const float> action) = 0;
+
+  // Draws at the frame's size.
+  virtual void Render(Frame& frame) = 0;
+
+  // What the controllers have summed from past actions, such as a gripper's command. Holds
+  // nothing that was measured.
+  [[nodiscard]] virtual std::vector<float> SummedCommands() const { return {}; }
+
+  // The generalised coordinates. Setting them, after Reset, starts the episode there at rest.
+  [[nodiscard]] virtual std::vector<double> Positions() const = 0;
+  virtual void SetPositions(std::span<const double> positions) = 0;
+};
+
+}  // namespace deguv

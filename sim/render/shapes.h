@@ -1,0 +1,23 @@
+// Geoms as triangles.
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <Eigen/Core>
+#include <array>
+#include <vector>
+
+namespace deguv {
+
+// In the geom's own frame.
+struct Shape {
+  std::vector<Eigen::Vector3f> vertices;
+  std::vector<std::array<uint32_t, 3>> triangles;
+  std::vector<Eigen::Matrix3f> normals;                 // Per triangle: a column for each corner.
+  std::vector<Eigen::Matrix<float, 2, 3>> coordinates;  // Likewise, for textures; often empty.
+};
+
+// Planes, boxes, spheres, ellipsoids, capsules, cylinders and meshes. Others come out empty.
+Shape ShapeOf(const mjModel& model, int geom);
+
+}  // namespace deguv
