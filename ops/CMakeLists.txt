@@ -1,0 +1,22 @@
+deguv_library(ops
+  SOURCES adam.cc conv_stack.cc dense.cc device.cc frames.cc random.cc views.cc
+          cpu/conv_plan.cc cpu/conv_runner.cc cpu/matmul.cc
+  USES deguv_common libtorch deguv_gemm)
+target_compile_options(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O3;-fno-trapping-math>")
+target_precompile_headers(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/torch.h>")
+if(DEGUV_CUDA)
+  target_sources(deguv_ops PRIVATE kernels/launch.cu)
+  target_compile_options(deguv_ops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+endif()
+
+deguv_library(gemm SOURCES cpu/gemm.cc USES hwy::hwy)
+target_compile_options(deguv_gemm PRIVATE -O3)
+
+# LibTorch's headers are slow to compile, so every other target that uses them shares this copy.
+function(deguv_use_torch_header target)
+  if(target STREQUAL deguv_policy)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/ops/torch.h)
+  else()
+    target_precompile_headers(${target} REUSE_FROM deguv_policy)
+  endif()
+endfunction()

@@ -1,0 +1,25 @@
+// Dense matrix products on the CPU.
+#pragma once
+
+#include "ops/torch.h"
+
+namespace deguv::cpu {
+
+// A view of fp32 numbers, with one of its strides 1.
+struct Matrix {
+  [[nodiscard]] Matrix Transposed() const {
+    return {data, columns, rows, column_stride, row_stride};
+  }
+
+  const float* data;
+  int64_t rows, columns, row_stride, column_stride;
+};
+
+// The tensor must be a matrix with one of its strides 1, and outlive the view.
+Matrix ViewOf(const Tensor& tensor);
+
+// a b + bias, if there is one, through ReLU if asked.
+Tensor MatMul(const Matrix& a, const Matrix& b, bool bf16, const Tensor& bias = {},
+              bool relu = false);
+
+}  // namespace deguv::cpu

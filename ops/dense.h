@@ -1,0 +1,26 @@
+// A stack of dense layers as one differentiable operation.
+#pragma once
+
+#include <span>
+
+#include "ops/torch.h"
+
+namespace deguv {
+
+enum class Activation : uint8_t { kNone, kRelu, kTanh };
+
+// activation(LayerNorm(x weight + bias)). Without a `gain` there is no LayerNorm.
+struct DenseLayer {
+  Tensor weight;  // [inputs, outputs]; it may be a transposed view.
+  Tensor bias;    // May be undefined.
+  Tensor gain, offset;
+  Activation activation = Activation::kNone;
+};
+
+// From [N, inputs] to [N, outputs].
+Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16);
+
+// The same in LibTorch's own operations. It is what runs on a GPU.
+Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16);
+
+}  // namespace deguv

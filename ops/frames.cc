@@ -1,0 +1,53 @@
+#include "ops/frames.h"
+
+#include "ops/kernels/frames.h"
+#include "ops/kernels/launch.h"
+
+namespace deguv {
+namespace {
+
+using kernels::Pointer;
+
+template <typename T>
+void Gather(const Tensor& store, const Tensor& slots, const Tensor& draws, int shift,
+            const Tensor& gathered) {
+  const int64_t size = store.size(-1);
+  kernels::Launch(
+      kernels::GatherPlanes<T>{.store = Pointer<T>(store),
+                               .slots = Pointer<int64_t>(slots),
+                               .draws = Pointer<float>(draws),
+                               .stack = static_cast<int>(slots.size(1)),
+                               .planes = static_cast<int>(store.stride(0) / (size * size)),
+                               .size = static_cast<int>(size),
+                               .shift = shift,
+                               .gathered = Pointer<T>(gathered)},
+      slots.numel(), store.device());
+}
+
+}  // namespace
+
+Tensor GatherAndShift(const Tensor& store, const Tensor& slots, const Tensor& draws, int shift) {
+  std::vector<int64_t> sizes = slots.sizes().vec();
+  sizes.insert(sizes.end(), store.sizes().begin() + 1, store.sizes().end());
+  Tensor gathered = at::empty(sizes, store.options());
+  (store.scalar_type() == at::kByte ? Gather<uint8_t> : Gather<int16_t>)(store, slots.contiguous(),
+                                                                         draws.contiguous(), shift,
+                                                                         gathered);
+  return gathered;
+}
+
+Tensor EncodeDepth(const Tensor& depth, const Config& config) {
+  Tensor encoded = at::empty(depth.sizes(), depth.options().dtype(at::kFloat));
+  const int64_t pixels = depth.size(-1) * depth.size(-2);
+  kernels::Launch(kernels::EncodeDepth{.depth = Pointer<int16_t>(depth),
+                                       .pixels = static_cast<int>(pixels),
+                                       .wrapped = config.depth_encoding == "wrapped",
+                                       .centre = static_cast<float>(config.depth_centre),
+                                       .scale = static_cast<float>(config.depth_scale),
+                                       .limit = static_cast<float>(config.depth_limit),
+                                       .encoded = Pointer<float>(encoded)},
+                  depth.numel() / pixels, depth.device());
+  return encoded;
+}
+
+}  // namespace deguv

@@ -1,0 +1,4 @@
+deguv_library(policy
+  SOURCES encoder.cc layers.cc masker.cc parameters.cc policy.cc tensor_file.cc
+  USES deguv_ops nlohmann_json::nlohmann_json)
+deguv_use_torch_header(deguv_policy)
