@@ -1,0 +1,85 @@
+#include "actor/game.h"
+
+#include <algorithm>
+
+namespace deguv {
+namespace {
+
+template <typename T>
+void Append(std::vector<T>& to, const auto& values) {
+  to.insert(to.end(), values.begin(), values.end());
+}
+
+}  // namespace
+
+Game::Game(std::unique_ptr<Environment> environment, const Config& config, const Layout& layout)
+    : environment_(std::move(environment)),
+      layout_(layout),
+      action_repeat_(config.action_repeat),
+      frame_stack_(config.frame_stack),
+      frame_(layout.image_size) {}
+
+void Game::Begin(uint64_t seed, int scene, int frame_limit) {
+  environment_->Reset(seed, scene);
+  frame_limit_ = frame_limit;
+  diverged_ = false;
+  // The pictures' memory serves again.
+  episode_ = {.colour = std::move(episode_.colour), .depth = std::move(episode_.depth)};
+  episode_.colour.clear();
+  episode_.depth.clear();
+  Record(std::vector<float>(layout_.action_size));
+}
+
+void Game::Advance(std::span<const float> action) {
+  float reward = 0;
+  for (int i = 0; i < action_repeat_ && !over(); ++i) {
+    const Outcome outcome = environment_->Step(action);
+    if (outcome.diverged) {
+      diverged_ = true;
+      if (outcome.success) episode_.success = false;
+      return;
+    }
+    reward += outcome.reward;
+    ++episode_.frames;
+    episode_.terminal = outcome.terminal;
+    episode_.success = outcome.success;
+  }
+  episode_.rewards.push_back(reward);
+  Append(episode_.actions, action);
+  Record(action);
+}
+
+void Game::Record(std::span<const float> last_action) {
+  environment_->Render(frame_);
+  Append(episode_.colour, frame_.colour);
+  Append(episode_.depth, frame_.depth);
+  if (layout_.state_size == 0) return;
+  Append(episode_.states, last_action);
+  Append(episode_.states, environment_->SummedCommands());
+}
+
+Observation Game::Observe(std::span<const Game* const> games) {
+  const Layout& layout = games.front()->layout_;
+  const int64_t count = std::ssize(games);
+  const int64_t stack = games.front()->frame_stack_;
+  const int64_t size = layout.image_size;
+  const int64_t pixels = layout.pixels();
+  Observation batch{.colour = at::empty({count, stack, 3, size, size}, at::kByte),
+                    .depth = at::empty({count, stack, size, size}, at::kShort),
+                    .state = at::empty({count, layout.state_size}, at::kFloat)};
+  auto* colour = batch.colour.data_ptr<uint8_t>();
+  auto* depth = static_cast<uint16_t*>(batch.depth.data_ptr());
+  auto* state = batch.state.data_ptr<float>();
+  for (const Game* game : games) {
+    const Episode& episode = game->episode_;
+    for (int64_t age = stack - 1; age >= 0; --age) {
+      const int64_t picture = std::max<int64_t>(0, episode.transitions() - age);
+      colour = std::copy_n(&episode.colour[3 * pixels * picture], 3 * pixels, colour);
+      depth = std::copy_n(&episode.depth[pixels * picture], pixels, depth);
+    }
+    state = std::copy(episode.states.end() - layout.state_size, episode.states.end(), state);
+  }
+  return batch;
+}
+
+}  // namespace deguv

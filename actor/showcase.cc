@@ -1,0 +1,72 @@
+#include "actor/showcase.h"
+
+#include "common/status.h"
+#include "media/image_file.h"
+#include "media/video_writer.h"
+
+namespace deguv {
+namespace {
+
+constexpr int kFrames = 120;
+constexpr int kFramesPerSecond = 20;
+constexpr int kPanelPixels = 160;  // At least.
+constexpr int kGap = 4;
+constexpr double kBrightDepth = 500;  // Millimetres.
+
+using Row = std::array<Image, 4>;
+
+// From [1 or 3, H, W] between 0 and 1.
+Image ToImage(const Tensor& values) {
+  const Tensor bytes =
+      values.expand({3, -1, -1}).clamp(0, 1).mul(255).round().to(at::kByte).contiguous();
+  return FromPlanes({bytes.data_ptr<uint8_t>(), bytes.nbytes()}, static_cast<int>(bytes.size(1)));
+}
+
+Row Panels(const Policy& policy, const Observation& observation) {
+  const Tensor colour = observation.colour[0][-1] / 255;
+  const Tensor depth = observation.depth[0][-1].to(at::kInt).bitwise_and(0xffff);
+  const Tensor nearness = at::where(depth > 0, kBrightDepth / depth, 0);
+  const Tensor mask = policy.Mask(observation)[0][-1];
+  return {ToImage(colour), ToImage(nearness), ToImage(mask), ToImage(colour * mask)};
+}
+
+}  // namespace
+
+absl::Status WriteShowcase(const Candidate& candidate, const Path& folder,
+                           const std::stop_token& stop) {
+  std::vector<std::vector<Row>> films;  // By mode, then by decision.
+  for (const std::string& mode : candidate.task.modes) {
+    std::vector<Row>& film = films.emplace_back();
+    const auto record = [&](const Observation& seen) {
+      film.push_back(Panels(candidate.policy, seen));
+    };
+    RETURN_IF_ERROR(
+        PlayEpisode(candidate, mode, 0, std::min(kFrames, candidate.task.horizon), record, stop)
+            .status());
+  }
+
+  const int size = candidate.config.image_size;
+  const int zoom = (kPanelPixels + 2 * size - 1) / (2 * size) * 2;  // Even, as the video needs.
+  const int pitch = size * zoom + kGap;
+  const auto sheet = [&](size_t decision) {
+    Image canvas(pitch * static_cast<int>(Row().size()) + kGap,
+                 pitch * static_cast<int>(films.size()) + kGap);
+    std::ranges::fill(canvas.rgb, 255);
+    int y = kGap;
+    for (const std::vector<Row>& film : films) {
+      int x = kGap;
+      for (const Image& panel : film[std::min(decision, film.size() - 1)]) {
+        Paste(panel, x, y, zoom, canvas);
+        x += pitch;
+      }
+      y += pitch;
+    }
+    return canvas;
+  };
+  const int decisions = static_cast<int>(films.front().size());
+  RETURN_IF_ERROR(WritePng(folder / "masks.png", sheet(decisions / 8)));
+  return WriteVideo(folder / "masks.mp4", decisions,
+                    std::max(1, kFramesPerSecond / candidate.config.action_repeat), sheet);
+}
+
+}  // namespace deguv

@@ -1,0 +1,85 @@
+// `deguv bench update`: the learner's whole step, from drawing the batch to the last optimiser,
+// on episodes of random actions.
+
+#include "absl/strings/str_format.h"
+#include "actor/exploration.h"
+#include "actor/game.h"
+#include "cli/commands.h"
+#include "cli/config_flags.h"
+#include "cli/stopwatch.h"
+#include "learner/agent.h"
+#include "learner/overlays.h"
+#include "learner/sizing.h"
+
+namespace deguv {
+namespace {
+
+constexpr int kEpisodes = 4;
+
+class BenchUpdate final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    config_flags_.Declare(flags, {"task", "algorithm", "preset", "seed", "device"});
+    stopwatch_.Declare(flags);
+  }
+
+  absl::StatusOr<Output> Run(const std::stop_token& stop) override {
+    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve());
+    const Config& config = experiment.config;
+    const TaskInfo& task = *experiment.task;
+    const Layout layout = task.LayoutFor(config);
+    const int64_t pictures = int64_t{kEpisodes} * (task.horizon + 1);
+    const ReplaySize size{.transitions = pictures, .pictures = pictures};
+    ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
+    RETURN_IF_ERROR(CheckMemory(config, layout, size, compute));
+    const int threads = LearnerThreads(config, /*actors=*/0);
+    UseThreads(threads);
+
+    DeviceReplay replay(config, layout, size, compute.device);
+    ASSIGN_OR_RETURN(auto environment, task.make(config, {}));
+    Game game(std::move(environment), config, layout);
+    Exploration exploration(config.seed, layout.action_size, 0);
+    for (int episode = 0; episode < kEpisodes; ++episode) {
+      for (game.Begin(episode, 0, task.horizon); !game.over();)
+        game.Advance(exploration.UniformAction());
+      replay.Add(game.episode());
+    }
+    ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
+    Agent agent(config, layout, compute, overlays);
+
+    const auto timing = stopwatch_.Measure(
+        [&] {
+          for (int i = 0; i < config.actor_every; ++i) agent.Update(replay.Sample(agent.draw()));
+          Synchronise(compute.device);
+        },
+        stop);
+    RETURN_IF_ERROR(agent.CheckHealth());
+    const int64_t updates = timing.repeats * config.actor_every;
+    const double seconds = timing.seconds / updates;
+    return Output{{{"algorithm", config.algorithm},
+                   {"preset", config.preset},
+                   {"compute", compute.Describe()},
+                   {"threads", threads},
+                   {"batch_size", config.batch_size},
+                   {"action_size", layout.action_size},
+                   {"state_size", layout.state_size},
+                   {"updates", updates},
+                   {"seconds_per_update", seconds}},
+                  absl::StrFormat("%s, %s, batch %d, %s, %d threads: %.2f ms per update\n",
+                                  config.algorithm, config.preset, config.batch_size,
+                                  compute.Describe(), threads, 1000 * seconds)};
+  }
+
+ private:
+  ConfigFlags config_flags_;
+  Stopwatch stopwatch_;
+};
+
+}  // namespace
+
+CommandEntry BenchUpdateCommand() {
+  return {"bench update", "Seconds per update of the learner", "deguv bench update --preset paper",
+          std::make_unique<BenchUpdate>()};
+}
+
+}  // namespace deguv

@@ -1,0 +1,47 @@
+#include "cli/config_flags.h"
+
+#include "common/config_keys.h"
+#include "common/files.h"
+
+namespace deguv {
+namespace {
+
+constexpr int64_t kLargestFile = 1 << 20;
+
+}  // namespace
+
+void ConfigFlags::Declare(Flags& flags, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    flags.Each(
+        "--" + key,
+        [this, key](const std::string& value) { assignments_.push_back(key + "=" + value); },
+        (*FindConfigKey(key))->help);
+  }
+  flags.Text("--config", file_, "A YAML file of keys and values; `deguv list --keys` names them");
+  flags.Each(
+      "--set", [this](const std::string& assignment) { assignments_.push_back(assignment); },
+      "KEY=VALUE, overriding the preset and the file; may be repeated");
+}
+
+absl::StatusOr<Experiment> ConfigFlags::Resolve(Settings base) const {
+  if (!file_.empty()) {
+    ASSIGN_OR_RETURN(const std::string yaml, ReadFile(file_, kLargestFile));
+    ASSIGN_OR_RETURN(const Settings settings, Within(file_, ParseSettings(yaml)));
+    base.insert(base.end(), settings.begin(), settings.end());
+  }
+  for (const std::string& assignment : assignments_) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+      return Invalid("--set needs KEY=VALUE, not '", assignment, "'");
+    base.emplace_back(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  ASSIGN_OR_RETURN(Config config, MakeConfig(base));
+  ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(config.task));
+  config.task = task->name;
+  if (config.frames > 0 && config.frames < config.action_repeat) {
+    return Invalid("frames must be at least action_repeat, which is ", config.action_repeat);
+  }
+  return Experiment{std::move(config), task};
+}
+
+}  // namespace deguv

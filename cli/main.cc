@@ -1,0 +1,30 @@
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "cli/commands.h"
+#include "common/machine.h"
+#include "common/stop.h"
+
+int main(int argc, char** argv) {
+  using namespace deguv;
+  const std::stop_token stop = StopOnSignal();
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must not cost a run its checkpoint.
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverity::kFatal);  // gRPC's errors come back as statuses.
+  RetainFreedMemory();
+  std::array commands = {TrainCommand(),
+                         EvalCommand(),
+                         ReplayCommand(),
+                         LearnerCommand(),
+                         ActorCommand(),
+                         EvaluatorCommand(),
+                         RolloutCommand(),
+                         ListCommand(),
+                         CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
+                         BenchEnvCommand(),
+                         BenchUpdateCommand()};
+  return RunCommandLine(commands, argc, argv, stop);
+}

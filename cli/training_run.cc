@@ -1,0 +1,107 @@
+#include "cli/training_run.h"
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "cli/scores.h"
+#include "common/console.h"
+#include "learner/sizing.h"
+
+namespace deguv {
+namespace {
+
+constexpr size_t kMostDifferences = 4;
+
+}  // namespace
+
+void TrainingRun::Declare(Flags& flags) {
+  config_flags_.Declare(flags,
+                        {"task", "algorithm", "preset", "seed", "device", "frames", "minutes"});
+  flags.Text("--run-dir", directory_,
+             "Where the run is kept; by default runs/TASK-ALGORITHM-PRESET-seedN");
+  network_.Declare(flags);
+}
+
+absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(experiment_, config_flags_.Resolve());
+  const auto& [config, task] = experiment_;
+  if (directory_.empty()) {
+    directory_ = absl::StrCat("runs/", absl::StrReplaceAll(config.task, {{"/", "-"}}), "-",
+                              config.algorithm, "-", config.preset, "-seed", config.seed);
+  }
+  // A new directory is made only once nothing is left to refuse.
+  std::optional<Checkpoint> resumed;
+  const auto claim = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(claim_, ClaimFolder(directory_));
+    ASSIGN_OR_RETURN(resumed, Inspect());
+    return absl::OkStatus();
+  };
+  if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
+    RETURN_IF_ERROR(claim());
+  const int threads = LearnerThreads(config, actors);
+  UseThreads(threads);
+  ASSIGN_OR_RETURN(learner_,
+                   Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
+                                    directory_, resumed, stop));
+  ASSIGN_OR_RETURN(metrics_, ServeMetrics(network_.metrics, network_.insecure));
+  if (!claim_) {
+    RETURN_IF_ERROR(claim());
+    if (resumed) return Refused(directory_, " has just been started by another deguv process");
+  }
+  Log(resumed ? absl::StrCat("resuming ", directory_, " from update ", resumed->progress.updates)
+              : "training into " + directory_,
+      "; learning on ", learner_->compute().Describe(), ", ", threads,
+      threads == 1 ? " thread" : " threads");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
+  if (!std::filesystem::exists(CheckpointPath(directory_))) {
+    for (const char* name :
+         {"config.yaml", "summary.json", "training.csv", "evaluation.csv", "masks.png", "masks.mp4",
+          "replay", "checkpoints/previous.safetensors"}) {
+      if (std::filesystem::exists(directory() / name)) {
+        return Refused(
+            directory_, " holds ", name,
+            " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
+      }
+    }
+    return std::nullopt;
+  }
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, LoadCheckpoint(directory_));
+  std::vector<std::string> differences =
+      ExperimentDifferences(checkpoint.config, experiment_.config);
+  if (differences.empty()) return checkpoint;
+  if (differences.size() > kMostDifferences) {
+    differences.resize(kMostDifferences);
+    differences.emplace_back("and more");
+  }
+  return Refused(directory_, " holds a different experiment (its ",
+                 absl::StrJoin(differences, "; "),
+                 "). Choose another --run-dir, or resume it with --config ",
+                 (directory() / "config.yaml").string());
+}
+
+absl::StatusOr<Output> TrainingRun::Close(bool finished, const std::stop_token& stop) const {
+  const auto& [config, task] = experiment_;
+  ASSIGN_OR_RETURN(const Checkpoint checkpoint, LoadCheckpoint(directory_));
+  absl::StatusOr<Output> output = absl::CancelledError();
+  if (finished) {
+    output = Score(checkpoint,
+                   {.episodes = config.final_episodes,
+                    .appearances = config.appearances,
+                    .seed = config.seed,
+                    .pictures = directory_},
+                   stop);
+  }
+  if (absl::IsCancelled(output.status())) {
+    Log("saved at ", checkpoint.progress.frames, " frames; the same command resumes");
+    Json json = DescribeRun(config, task->LayoutFor(config), checkpoint.progress);
+    json["interrupted"] = true;
+    return Output{std::move(json)};
+  }
+  RETURN_IF_ERROR(output.status());
+  RETURN_IF_ERROR(WriteFileAtomically(directory() / "summary.json", output->json.dump(2) + "\n"));
+  return output;
+}
+
+}  // namespace deguv

@@ -1,0 +1,32 @@
+// A run's state on disk: checkpoints/latest.safetensors, and the one before it.
+#pragma once
+
+#include "common/config.h"
+#include "common/files.h"
+#include "policy/tensor_file.h"
+
+namespace deguv {
+
+// What a run remembers besides its tensors.
+struct Progress {
+  uint64_t run = 0;
+  int64_t epoch = 0;  // How many times a learner has started on it.
+  int64_t frames = 0, transitions = 0, updates = 0;
+  int64_t lost_frames = 0, lost_transitions = 0;  // Of those, what the shards no longer count.
+  double seconds = 0;                             // Spent training.
+};
+
+struct Checkpoint {
+  Config config;
+  Progress progress;
+  NamedTensors tensors;
+};
+
+Path CheckpointPath(const Path& run_dir);
+
+absl::Status SaveCheckpoint(const Path& run_dir, const Checkpoint& checkpoint);
+
+// NotFound if the run has none.
+absl::StatusOr<Checkpoint> LoadCheckpoint(const Path& run_dir);
+
+}  // namespace deguv

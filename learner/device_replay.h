@@ -1,0 +1,60 @@
+// The learner's copy of the replay, on its device. Each picture is held once; stacks are put
+// together as a batch is drawn.
+#pragma once
+
+#include <deque>
+
+#include "common/frame.h"
+#include "ops/frames.h"
+#include "ops/random.h"
+
+namespace deguv {
+
+// B transitions of up to n steps each. The pictures are already shifted.
+struct Batch {
+  Observation now, next;
+  Tensor action;    // [B, A].
+  Tensor reward;    // [B, 1]: the discounted sum over those steps.
+  Tensor discount;  // [B, 1]: of the next observation's value; 0 after a true terminal.
+};
+
+struct ReplaySize {
+  int64_t transitions, pictures;
+};
+
+// Not thread-safe.
+class DeviceReplay {
+ public:
+  static int64_t Bytes(const Config& config, const Layout& layout, const ReplaySize& size);
+
+  DeviceReplay(const Config& config, const Layout& layout, const ReplaySize& size,
+               at::Device device);
+
+  // Evicts the oldest episodes to make room. Returns false for one that could never fit.
+  bool Add(const Episode& episode);
+  [[nodiscard]] int64_t transitions() const { return rows_.length; }
+
+  // Uniform over the transitions held, of which there must be some.
+  [[nodiscard]] Batch Sample(const Draw& draw) const;
+
+ private:
+  struct Ring {
+    [[nodiscard]] int64_t end() const { return (start + length) % capacity; }
+    void Drop(int64_t count);
+    // Copies the host's `values` to the ring's end in `store`.
+    void Write(const Tensor& store, const Tensor& values) const;
+
+    int64_t capacity, start = 0, length = 0;
+  };
+
+  const Config config_;
+  const Layout layout_;
+  Ring rows_, pictures_;
+  std::deque<int> episode_lengths_;
+  Tensor colour_, depth_;  // By picture.
+  Tensor slots_;           // By transition: the F pictures now, and the F next.
+  Tensor numbers_;         // By transition: action, reward, discount, state and next state.
+  Tensor window_;          // rows_.start and rows_.length.
+};
+
+}  // namespace deguv

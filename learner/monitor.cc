@@ -1,0 +1,143 @@
+#include "learner/monitor.h"
+
+#include <numeric>
+
+#include "absl/strings/str_format.h"
+#include "common/console.h"
+#include "common/metrics.h"
+#include "common/status.h"
+#include "common/text.h"
+
+namespace deguv {
+namespace {
+
+constexpr size_t kRecentEpisodes = 50;
+constexpr size_t kRecentReports = 20;
+
+const std::map<std::string, std::string> kHelp = {
+    {"actor_loss", "Falls as the critic's values rise"},
+    {"alpha", "SAC's temperature; steady growth means that target_entropy is out of reach"},
+    {"auxiliary_loss", "InfoNCE; near log(batch_size + 1), the features tell nothing apart"},
+    {"critic_loss", "Growth without bound means that the values diverge"},
+    {"episode_return", "Mean of recent training episodes, with exploration noise"},
+    {"episode_success", "Share of those that ended in success"},
+    {"frames_per_second", "Control steps acknowledged; 0 means that no actor reaches a shard"},
+    {"mask_mean", "Mean of the mask; at 0 the policy is blind and cannot recover"},
+    {"mask_saturation", "Share of the mask at 0 or 1; at 1 the masker gets no gradient"},
+    {"policy_lag_updates", "Updates from an episode's first weights to its arrival"},
+    {"seconds", "Time spent training, over all starts"},
+    {"target_q", "Mean target of the critic; it should stay below the most that can be earned"},
+    {"temperature_loss", "Positive while the entropy is above its target"},
+    {"transitions", "Decisions acknowledged by the shards"},
+    {"updates", "Gradient updates made"},
+    {"updates_per_second", "Below the speed of `bench update`, the learner waits for actors"},
+};
+
+std::string OrDash(double value, int decimals, const char* unit = "") {
+  return std::isfinite(value) ? absl::StrFormat("%.*f%s", decimals, value, unit) : "-";
+}
+
+}  // namespace
+
+Monitor::Monitor(const Config& config, const Path& run_dir, const Progress& start)
+    : config_(config),
+      training_(run_dir, "training", start.epoch),
+      evaluation_(run_dir, "evaluation", start.epoch),
+      history_{start},
+      metrics_due_(absl::Seconds(1)),
+      line_due_(absl::Seconds(ConsoleIsTerminal() ? 0 : 10)),
+      row_due_(absl::Seconds(5)) {}
+
+void Monitor::RecordEpisode(const Episode& episode, int64_t lag) {
+  episodes_.push_back(
+      {.total = std::accumulate(episode.rewards.begin(), episode.rewards.end(), 0.0),
+       .success = episode.success ? static_cast<double>(*episode.success) : NAN,
+       .lag = static_cast<double>(lag)});
+  if (episodes_.size() > kRecentEpisodes) episodes_.pop_front();
+}
+
+void Monitor::RecordEvaluation(const proto::Evaluation& evaluation) {
+  Scalars row = {{"updates", evaluation.version().updates()}};
+  std::string line = absl::StrCat("validation at ", evaluation.version().frames(), " frames:");
+  for (const proto::ModeScore& score : evaluation.modes()) {
+    row[score.mode() + "_return"] = score.mean_return();
+    row[score.mode() + "_success"] = score.has_success() ? score.success() : NAN;
+    absl::StrAppendFormat(&line, "  %s %.1f", score.mode(), score.mean_return());
+    Gauge(
+        "evaluation_return",
+        "On the validation appearances; far below mode train, the policy leans on the scene's look",
+        {{"mode", score.mode()}})
+        .Set(score.mean_return());
+  }
+  Log(line);
+  const std::scoped_lock lock(evaluation_mutex_);
+  if (const auto status =
+          evaluation_.Append(static_cast<int64_t>(evaluation.version().frames()), row);
+      !status.ok()) {
+    Log(status.message());
+  }
+}
+
+void Monitor::RecordWait(absl::Duration waited) {
+  static auto& seconds = Counter("learner_wait_seconds_total",
+                                 "Time spent waiting for transitions; if it grows, add actors");
+  seconds.Increment(absl::ToDoubleSeconds(waited));
+}
+
+absl::Status Monitor::Report(const Progress& now, const Agent& agent, bool end) {
+  if (!metrics_due_.Due() && !end) return absl::OkStatus();
+  Scalars summary = Summarise(now);
+  summary.merge(agent.Statistics());
+  history_.push_back(now);
+  if (history_.size() > kRecentReports) history_.pop_front();
+
+  Gauge("learner_frames", "Control steps acknowledged by the shards").Set(now.frames);
+  for (const auto& [name, value] : summary) Gauge("learner_" + name, kHelp.at(name)).Set(value);
+  if (end) {
+    ShowProgress("");
+    Log(ProgressLine(now, summary));
+  } else if (line_due_.Due()) {
+    ShowProgress(ProgressLine(now, summary));
+  }
+  return row_due_.Due() || end ? training_.Append(now.frames, summary) : absl::OkStatus();
+}
+
+Scalars Monitor::Summarise(const Progress& now) const {
+  const auto mean = [&](double Played::* field) {
+    double sum = 0;
+    for (const Played& played : episodes_) sum += played.*field;
+    return sum / episodes_.size();
+  };
+  const auto rate = [&](int64_t Progress::* field) {
+    return (now.*field - history_.front().*field) / (now.seconds - history_.front().seconds);
+  };
+  return {{"seconds", now.seconds},
+          {"transitions", now.transitions},
+          {"updates", now.updates},
+          {"frames_per_second", rate(&Progress::frames)},
+          {"updates_per_second", rate(&Progress::updates)},
+          {"episode_return", mean(&Played::total)},
+          {"episode_success", mean(&Played::success)},
+          {"policy_lag_updates", mean(&Played::lag)}};
+}
+
+std::string Monitor::ProgressLine(const Progress& now, const Scalars& summary) const {
+  double left = config_.minutes > 0 ? 60 * config_.minutes - now.seconds : INFINITY;
+  if (config_.frames > 0) {
+    // Frames come in bursts, and the run ends with its last update, so updates are the better
+    // clock.
+    const double transitions =
+        now.transitions + static_cast<double>(config_.frames - now.frames) / config_.action_repeat;
+    const double updates =
+        (transitions - config_.random_transitions) * config_.update_ratio - now.updates;
+    left = std::min(left, updates < 1 ? 0 : updates / summary.at("updates_per_second"));
+  }
+  const double update_rate = summary.at("updates_per_second");
+  return absl::StrFormat(
+      "%d frames | %s frames/s | %s updates/s | return %s | success %s | %s left", now.frames,
+      OrDash(summary.at("frames_per_second"), 0), OrDash(update_rate, update_rate < 10 ? 2 : 0),
+      OrDash(summary.at("episode_return"), 1), OrDash(100 * summary.at("episode_success"), 0, "%"),
+      std::isfinite(left) ? FormatDuration(std::max(0.0, left)) : "-");
+}
+
+}  // namespace deguv

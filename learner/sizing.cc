@@ -1,0 +1,84 @@
+#include "learner/sizing.h"
+
+#include <algorithm>
+
+#include "common/machine.h"
+#include "common/status.h"
+#include "common/text.h"
+#include "learner/pacer.h"
+#include "ops/conv_layer.h"
+
+namespace deguv {
+namespace {
+
+constexpr double kProgramBytes = 768 << 20;
+constexpr double kPixelsPerThread = 1 << 15;
+constexpr double kPixelsOfLargeUpdate = 1 << 20;
+
+double BatchPixels(const Config& c) {
+  return static_cast<double>(c.batch_size) * c.frame_stack * c.image_size * c.image_size;
+}
+
+// An estimate: the weights with their moments, gradients and serialised copies, and one update's
+// activations with their gradients.
+double UpdateBytes(const Config& c, const Compute& compute) {
+  double hidden = 0;
+  for (const int channels : c.masker_channels) hidden += channels * BatchPixels(c);
+  double features = 0;
+  int side = c.image_size;
+  for (size_t i = 0; i < c.encoder_channels.size(); ++i) {
+    side =
+        ConvLayer{.kernel = c.encoder_kernels[i], .stride = c.encoder_strides[i]}.OutputSize(side);
+    features = static_cast<double>(side) * side * c.encoder_channels[i];
+    hidden += 3 * c.batch_size * features;
+  }
+  double weights = (c.shared_projection ? 1 : 2) * features * c.projection_size;
+  double inputs = c.projection_size;
+  for (const int size : c.hidden_sizes) {
+    weights += 3 * std::exchange(inputs, size) * size;
+    hidden += 20.0 * c.batch_size * size;
+  }
+  const double bytes_each = (compute.bf16 ? 2 : 4) * (compute.device.is_cuda() ? 3 : 1.5);
+  return bytes_each * hidden +
+         4 * (30 * BatchPixels(c) + 12 * c.batch_size * features + 16 * weights);
+}
+
+}  // namespace
+
+ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far) {
+  const auto [shortest, longest] =
+      std::minmax({EpisodeLength(config, horizon, 0),
+                   EpisodeLength(config, horizon, config.long_episode_every - 1)});
+  int64_t transitions = config.replay_capacity;
+  if (config.frames > 0) {
+    transitions = std::min(transitions,
+                           std::max(config.frames, frames_so_far) / config.action_repeat + longest);
+  }
+  transitions = std::max<int64_t>(transitions, longest);
+  return {.transitions = transitions, .pictures = transitions + transitions / shortest + 2};
+}
+
+absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,
+                         const Compute& compute) {
+  const auto replay_bytes = static_cast<double>(DeviceReplay::Bytes(config, layout, replay));
+  const double overlay_bytes = 3.0 * config.overlay_images * layout.pixels();
+  const double update_bytes = UpdateBytes(config, compute) + kProgramBytes;
+  const double needed = replay_bytes + overlay_bytes + update_bytes;
+  const auto available = static_cast<double>(FreeBytes(compute.device));
+  if (needed <= available) return absl::OkStatus();
+  return Refused("this needs about ", FormatBytes(needed), " of memory on the ",
+                 compute.device.is_cuda() ? "GPU" : "CPU", ", and ", FormatBytes(available),
+                 " is free: ", FormatBytes(replay_bytes), " for a replay of ", replay.transitions,
+                 " transitions, ", FormatBytes(overlay_bytes), " for overlays and ",
+                 FormatBytes(update_bytes),
+                 " for the update. Lower replay_capacity, image_size or batch_size");
+}
+
+int LearnerThreads(const Config& config, int actors) {
+  if (config.threads > 0) return config.threads;
+  const double pixels = BatchPixels(config);
+  const int cores = AvailableCores() - (pixels < kPixelsOfLargeUpdate ? actors : 0);
+  return std::max(1, std::min(cores, static_cast<int>(pixels / kPixelsPerThread)));
+}
+
+}  // namespace deguv

@@ -1,0 +1,20 @@
+// What a configuration asks of the machine.
+#pragma once
+
+#include "learner/device_replay.h"
+#include "ops/device.h"
+
+namespace deguv {
+
+// Room for replay_capacity, or for all that the budget of frames can bring if that is less.
+ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far);
+
+// Refuses, with the numbers, what would not fit in the device's free memory.
+absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,
+                         const Compute& compute);
+
+// The key `threads`, or else as many as an update of this size can keep busy. A small update
+// leaves a core to each of the `actors` on this machine; beside a large one they mostly wait.
+int LearnerThreads(const Config& config, int actors);
+
+}  // namespace deguv
