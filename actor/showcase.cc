@@ -24,7 +24,7 @@ Image ToImage(const Tensor& values) {
 
 Row Panels(const Policy& policy, const Observation& observation) {
   const Tensor colour = observation.colour[0][-1] / 255;
-  const Tensor depth = observation.depth[0][-1].to(at::kInt).bitwise_and(0xffff);
+  const Tensor depth = observation.depth[0][-1].to(at::kInt).bitwise_and(0xffff).to(at::kFloat);
   const Tensor nearness = at::where(depth > 0, kBrightDepth / depth, 0);
   const Tensor mask = policy.Mask(observation)[0][-1];
   return {ToImage(colour), ToImage(nearness), ToImage(mask), ToImage(colour * mask)};

@@ -20,9 +20,8 @@ class ReplayRole final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const auto metrics, ServeMetrics(network_.metrics, network_.insecure));
-    ASSIGN_OR_RETURN(const ShardServer shard,
-                     ShardServer::Start(folder_, listen_, network_.insecure));
-    Log("replay: listening on ", shard.server->address());
+    ASSIGN_OR_RETURN(const auto shard, ServeShard(folder_, listen_, network_.insecure));
+    Log("replay: listening on ", shard->address());
     while (Sleep(absl::Hours(1), stop)) {
     }
     return Output();

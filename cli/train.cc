@@ -27,9 +27,8 @@ class Train final : public Command {
     RETURN_IF_ERROR(run_.Open(actors_, stop));
     std::vector<std::string> addresses;
     for (int i = 0; i < shards_ || std::filesystem::exists(ShardFolder(i)); ++i) {
-      ASSIGN_OR_RETURN(ShardServer shard,
-                       ShardServer::Start(ShardFolder(i), kFreePort, /*insecure=*/false));
-      addresses.push_back(shard.server->address());
+      ASSIGN_OR_RETURN(auto shard, ServeShard(ShardFolder(i), kFreePort, /*insecure=*/false));
+      addresses.push_back(shard->address());
       servers_.push_back(std::move(shard));
     }
     ASSIGN_OR_RETURN(const std::string learner,
@@ -68,7 +67,8 @@ class Train final : public Command {
     return finished;
   }
 
-  std::vector<ShardServer> servers_;  // They outlive the learner, which reads from them.
+  std::vector<std::unique_ptr<Server>>
+      servers_;  // They outlive the learner, which reads from them.
   TrainingRun run_;
   int actors_ = std::max(1, AvailableCores() / 2);
   int shards_ = 1;

@@ -50,16 +50,16 @@ absl::StatusOr<Address> ParseAddress(const std::string& text, bool insecure) {
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address, bool insecure,
-                                                      grpc::Service& service) {
+                                                      std::shared_ptr<grpc::Service> service) {
   ASSIGN_OR_RETURN(Address parsed, ParseAddress(address, insecure));
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &parsed.port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Two runs must not share a port.
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  builder.RegisterService(&service);
+  builder.RegisterService(service.get());
   auto server = builder.BuildAndStart();
   if (!server) return Refused("cannot listen on ", address, "; is the port in use?");
-  return std::make_unique<Server>(std::move(server), parsed.ToString());
+  return std::make_unique<Server>(std::move(service), std::move(server), parsed.ToString());
 }
 
 Server::~Server() { server_->Shutdown(absl::ToChronoTime(absl::Now() + kShutdownGrace)); }

@@ -26,16 +26,18 @@ absl::StatusOr<Address> ParseAddress(const std::string& text, bool insecure);
 // Serves until destroyed.
 class Server {
  public:
-  // Port 0 takes a free one. The service must outlive the server.
+  // Port 0 takes a free one.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& address, bool insecure,
-                                                       grpc::Service& service);
-  Server(std::unique_ptr<grpc::Server> server, std::string address)
-      : server_(std::move(server)), address_(std::move(address)) {}
+                                                       std::shared_ptr<grpc::Service> service);
+  Server(std::shared_ptr<grpc::Service> service, std::unique_ptr<grpc::Server> server,
+         std::string address)
+      : service_(std::move(service)), server_(std::move(server)), address_(std::move(address)) {}
   ~Server();
 
   [[nodiscard]] const std::string& address() const { return address_; }
 
  private:
+  std::shared_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
 };

@@ -79,7 +79,7 @@ absl::StatusOr<std::string> Learner::Start(const std::string& listen,
   monitor_ = std::make_unique<Monitor>(config_, run_dir_, start_);
 
   RETURN_IF_ERROR(Publish(acting_, agent_.ActingWeights()));
-  service_ = std::make_unique<LearnerService>(LearnerService::Parts{
+  service_ = std::make_shared<LearnerService>(LearnerService::Parts{
       .welcome = std::move(welcome),
       .modes = task_.modes,
       .pacer = *pacer_,
@@ -87,7 +87,7 @@ absl::StatusOr<std::string> Learner::Start(const std::string& listen,
       .evaluation = evaluation_,
       .on_report = [this](const auto& scores) { monitor_->RecordEvaluation(scores); }});
   if (BudgetSpent()) service_->Finish();
-  ASSIGN_OR_RETURN(server_, Server::Start(listen, insecure, *service_));
+  ASSIGN_OR_RETURN(server_, Server::Start(listen, insecure, service_));
   return server_->address();
 }
 

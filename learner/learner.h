@@ -64,7 +64,7 @@ class Learner {
   std::unique_ptr<Pacer> pacer_;
   std::unique_ptr<Monitor> monitor_;
   std::unique_ptr<ReplayReader> reader_;
-  std::unique_ptr<LearnerService> service_;
+  std::shared_ptr<LearnerService> service_;
   std::unique_ptr<Server> server_;
 };
 

@@ -4,6 +4,9 @@ deguv_library(ops
   USES deguv_common libtorch deguv_gemm)
 target_compile_options(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O3;-fno-trapping-math>")
 target_precompile_headers(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/torch.h>")
+# A loop vectorises only if everything in it is inlined, which GCC otherwise gives up on here.
+set_source_files_properties(views.cc PROPERTIES
+  COMPILE_OPTIONS "--param=early-inlining-insns=1000;--param=large-stack-frame=100000")
 if(DEGUV_CUDA)
   target_sources(deguv_ops PRIVATE kernels/launch.cu)
   target_compile_options(deguv_ops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)

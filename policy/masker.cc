@@ -11,7 +11,7 @@ class DepthMasker final : public Masker {
   // The clamp passes no gradient from outside its range, so a mask that starts black stays black.
   // This one starts near one half everywhere.
   DepthMasker(const Config& config, Parameters& parameters)
-      : config_(config), convolutions_(ShapeOf(config), parameters, {.gain = 0.1, .bias = 0.5}) {}
+      : config_(config), convolutions_(ShapeOf(config), parameters, {.gain = 0.03, .bias = 0.5}) {}
 
   Tensor operator()(const Observation& observation) const override {
     const Tensor depth = EncodeDepth(observation.depth, config_);

@@ -64,15 +64,13 @@ class ReplayService final : public proto::Replay::Service {
 
 }  // namespace
 
-absl::StatusOr<ShardServer> ShardServer::Start(const Path& folder, const std::string& address,
-                                               bool insecure) {
+absl::StatusOr<std::unique_ptr<Server>> ServeShard(const Path& folder, const std::string& address,
+                                                   bool insecure) {
   RETURN_IF_ERROR(ParseAddress(address, insecure).status());  // Before the folder is made.
   ASSIGN_OR_RETURN(auto shard, Shard::Open(folder));
-  ShardServer started{
-      .service = std::make_unique<ReplayService>(
-          std::move(shard), prometheus::Labels{{"shard", folder.filename().string()}})};
-  ASSIGN_OR_RETURN(started.server, Server::Start(address, insecure, *started.service));
-  return started;
+  const prometheus::Labels labels = {{"shard", folder.filename().string()}};
+  return Server::Start(address, insecure,
+                       std::make_shared<ReplayService>(std::move(shard), labels));
 }
 
 }  // namespace deguv

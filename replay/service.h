@@ -6,17 +6,10 @@
 
 #include "common/files.h"
 #include "common/rpc.h"
-#include "grpcpp/impl/service_type.h"
 
 namespace deguv {
 
-// Serves until destroyed.
-struct ShardServer {
-  static absl::StatusOr<ShardServer> Start(const Path& folder, const std::string& address,
-                                           bool insecure);
-
-  std::unique_ptr<grpc::Service> service;
-  std::unique_ptr<Server> server;
-};
+absl::StatusOr<std::unique_ptr<Server>> ServeShard(const Path& folder, const std::string& address,
+                                                   bool insecure);
 
 }  // namespace deguv

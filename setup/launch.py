@@ -12,6 +12,7 @@ from pathlib import Path
 from build import ensure_build
 from environments import ensure_environment
 from gpu import choose_build
+from peers import ensure_robosuite
 from workspace import ROOT, SetupError, Workspace, say
 
 
@@ -30,14 +31,17 @@ def prepare(workspace: Workspace, arguments: list[str]) -> list[str | Path]:
     targets = {"test": "all", "lint": "deguv_proto", "compare": "deguv"}
     build = ensure_build(workspace, "cpu" if verb == "lint" else choose_build(), targets[verb])
     python = ensure_environment(workspace, "test") / "bin/python"
-    os.environ["DEGUV_BUILD_DIR"] = str(build.folder)
-    os.environ["PYTHONPATH"] = str(ROOT / "python")
+    os.environ.update(
+        DEGUV_BUILD_DIR=str(build.folder), PYTHONPATH=str(ROOT / "python"), PYTHONNOUSERSITE="1"
+    )
     if verb == "test":
-        return [python, "-m", "pytest", "-c", ROOT / "pyproject.toml", ROOT / "tests", *rest]
+        os.chdir(ROOT)
+        return [python, "-m", "pytest", *rest]
     if verb == "lint":
         linters = ensure_environment(workspace, "lint")
         return [python, ROOT / "setup/lint.py", linters, build.environment, build.folder, *rest]
-    return [python, ROOT / "bench/compare.py", *rest]
+    robosuite = ensure_robosuite(workspace, build.environment) / "bin/python"
+    return [python, ROOT / "bench/compare.py", build.program, robosuite, *rest]
 
 
 def main() -> int:

@@ -26,14 +26,14 @@ class MujocoEnvironment final : public Environment {
   }
 
   Outcome Step(std::span<const float> action) override {
-    parts_.task->Command(*data_, action);
     for (int i = 0; i < parts_.physics_steps; ++i) {
-      parts_.task->Control(*data_);
-      // In this order, poses and contacts are always those of the present positions.
-      mj_step2(model(), data_.get());
       mj_step1(model(), data_.get());
+      if (i == 0) parts_.task->Command(*data_, action);
+      parts_.task->Control(*data_);
+      mj_step2(model(), data_.get());
     }
     parts_.mode->Step(look_);
+    // Poses and contacts date from before the last integration, as robosuite's do.
     Outcome outcome = parts_.task->Score(*data_);
     outcome.diverged = Diverged() || !std::isfinite(outcome.reward);
     return outcome;

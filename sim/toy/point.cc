@@ -17,7 +17,7 @@ constexpr int kHorizon = 20;
 constexpr double kRange = 0.7;  // The picture and the actions both span -1 to 1.
 constexpr double kHalfWidth = 0.25;
 constexpr double kSuccessDistance = 0.25;
-constexpr uint16_t kSquareMillimetres = 700;
+constexpr uint16_t kSquareMillimetres = 780;
 constexpr uint16_t kWallMillimetres = 900;
 
 class Point final : public Environment {

@@ -1,0 +1,1 @@
+"""The learner's update in plain PyTorch: what its gradients are tested and timed against."""

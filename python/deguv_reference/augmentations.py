@@ -1,0 +1,66 @@
+"""Augmentations of colour [B, F, 3, H, W] from 0 to 1, driven by given uniform draws."""
+
+from types import SimpleNamespace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# The columns of a sample's draws. A colour matrix takes nine, from BRIGHTNESS on.
+OVERLAY, KIND, ORDER, BRIGHTNESS, SATURATION, HUE, CONTRAST = range(7)
+DRAWS = BRIGHTNESS + 9
+LEAST_DIVISOR = 1e-6
+
+
+def shift(images: Tensor, draws: Tensor, pad: int) -> Tensor:
+    """Pads [B, ..., H, W] by repeating its edges, and crops back at each sample's offset."""
+    count, size = len(images), images.shape[-1]
+    padded = functional.pad(images.flatten(1, -3), (pad,) * 4, mode="replicate")
+    rows, columns = (draws * (2 * pad + 1)).long().T
+    windows = padded.unfold(2, size, 1).unfold(3, size, 1)
+    return windows[torch.arange(count), :, rows, columns].reshape(images.shape)
+
+
+def jitter_hsv(colour: Tensor, brightness: Tensor, saturation: Tensor, turn: Tensor) -> Tensor:
+    red, green, blue = colour.split(1, dim=2)
+    value = colour.amax(2, keepdim=True)
+    chroma = value - colour.amin(2, keepdim=True)
+    divisor = chroma.clamp_min(LEAST_DIVISOR)
+    sixths = torch.where(
+        blue == value,
+        (red - green) / divisor + 4,
+        torch.where(green == value, (blue - red) / divisor + 2, (green - blue) / divisor),
+    )
+    vividness = (chroma / value.clamp_min(LEAST_DIVISOR) * saturation).clamp_max(1)
+    starts = torch.tensor([5.0, 3.0, 1.0], device=colour.device).view(3, 1, 1)
+    sector = (starts + sixths + 6 * turn) % 6
+    drop = torch.minimum(sector, 4 - sector).clamp(0, 1)
+    return (value * brightness).clamp_max(1) * (1 - vividness * drop)
+
+
+def change_contrast(colour: Tensor, factor: Tensor) -> Tensor:
+    mean = colour.mean((3, 4), keepdim=True)
+    return ((colour - mean) * factor + mean).clamp(0, 1)
+
+
+def jitter(colour: Tensor, draws: Tensor) -> Tensor:
+    columns = draws.T[..., None, None, None, None]
+    factors = 0.4 + 1.2 * columns
+    hsv = factors[BRIGHTNESS], factors[SATURATION], (2 * columns[HUE] - 1) * 255 / 360
+    if draws[0, ORDER] < 0.5:
+        return jitter_hsv(change_contrast(colour, factors[CONTRAST]), *hsv)
+    return change_contrast(jitter_hsv(colour, *hsv), factors[CONTRAST])
+
+
+def mix_channels(colour: Tensor, draws: Tensor) -> Tensor:
+    matrix = 2 * draws[:, BRIGHTNESS:].reshape(-1, 3, 3) - 1
+    return (torch.einsum("bij,bfjhw->bfihw", matrix, colour - 0.5) + 0.5).clamp(0, 1)
+
+
+def strong(colour: Tensor, draws: Tensor, overlays: Tensor, config: SimpleNamespace) -> Tensor:
+    recoloured = jitter(colour, draws)
+    if config.strong_augmentation == "jitter_or_matrix":
+        mixes = (draws[:, KIND] < 0.5).view(-1, 1, 1, 1, 1)
+        recoloured = torch.where(mixes, mix_channels(colour, draws), recoloured)
+    overlay = overlays[(draws[:, OVERLAY] * len(overlays)).long(), None] / 255
+    return torch.lerp(recoloured, overlay, config.overlay_weight)

@@ -1,0 +1,116 @@
+#include "actor/evaluation.h"
+#include "actor/exploration.h"
+#include "tests/helpers.h"
+
+namespace deguv {
+namespace {
+
+// Shows its step count as depth, pays 1 a step, and ends or diverges when told.
+class Counter final : public Environment {
+ public:
+  explicit Counter(int terminal_at = -1, int diverges_at = -1)
+      : terminal_at_(terminal_at), diverges_at_(diverges_at) {}
+
+  void Reset(uint64_t /*seed*/, int /*scene*/) override { steps_ = 0; }
+  Outcome Step(std::span<const float> /*action*/) override {
+    ++steps_;
+    return {.reward = 1,
+            .success = steps_ == 3,
+            .terminal = steps_ == terminal_at_,
+            .diverged = steps_ == diverges_at_};
+  }
+  void Render(Frame& frame) override { std::ranges::fill(frame.depth, steps_); }
+  [[nodiscard]] std::vector<float> SummedCommands() const override {
+    return {static_cast<float>(steps_)};
+  }
+  [[nodiscard]] std::vector<double> Positions() const override { return {}; }
+  void SetPositions(std::span<const double> /*positions*/) override {}
+
+ private:
+  int terminal_at_, diverges_at_, steps_ = 0;
+};
+
+Game PlayOut(const Counter& counter, int frame_limit) {
+  Game game(std::make_unique<Counter>(counter), TestConfig("frame_stack: 3"),
+            {.image_size = 2, .action_size = 1, .state_size = 2});
+  for (game.Begin(0, 0, frame_limit); !game.over();) game.Advance(std::array{0.5F});
+  return game;
+}
+
+TEST(GameTest, ATimeLimitIsNotTerminalAndCutsTheLastRepeat) {
+  const Game game = PlayOut(Counter(), 5);
+  EXPECT_THAT(game.episode().rewards, testing::ElementsAre(2, 2, 1));
+  EXPECT_FALSE(game.episode().terminal);
+  EXPECT_EQ(game.episode().success, false);  // It succeeded at step 3, but not at the last.
+}
+
+TEST(GameTest, ATerminalStepEndsTheEpisodeAtOnce) {
+  const Game game = PlayOut(Counter(/*terminal_at=*/3), 10);
+  EXPECT_EQ(game.episode().frames, 3);
+  EXPECT_TRUE(game.episode().terminal);
+  EXPECT_EQ(game.episode().success, true);
+}
+
+TEST(GameTest, DivergenceEndsItAsAFailure) {
+  const Game game = PlayOut(Counter(-1, /*diverges_at=*/4), 10);
+  EXPECT_TRUE(game.diverged());
+  EXPECT_EQ(game.episode().success, false);
+}
+
+TEST(GameTest, ObservationsStackOldestFirstAndRepeatTheFirstPicture) {
+  const Game young = PlayOut(Counter(), 2);
+  const Game old = PlayOut(Counter(), 8);
+  const Observation seen = Game::Observe(std::array{&young, &old});
+  EXPECT_TRUE(
+      seen.depth.amax({2, 3}).flatten().equal(at::tensor({0, 0, 2, 4, 6, 8}).to(at::kShort)));
+  EXPECT_TRUE(seen.state.flatten().equal(at::tensor({0.5F, 2.0F, 0.5F, 8.0F})));
+}
+
+TEST(ExplorationTest, NoiseHasUnitVarianceAndTheStatedCorrelation) {
+  Exploration exploration(1, 1, 0.7);
+  double squares = 0;
+  double products = 0;
+  double last = 0;
+  for (int i = 0; i < 50'000; ++i) {
+    const double value = exploration.NextNoise()[0];
+    squares += value * value;
+    products += value * std::exchange(last, value);
+  }
+  EXPECT_NEAR(squares / 50'000, 1, 0.04);
+  EXPECT_NEAR(products / squares, 0.7, 0.015);
+}
+
+TEST(EvaluationTest, EpisodesLastTheFullHorizonAndScoresIgnoreThreads) {
+  const Config config = TestConfig();
+  const TaskInfo& task = *FindTask(config.task).value();
+  const Policy policy(config, task.LayoutFor(config), {}, 1);
+  const Candidate candidate{config, task, policy, Appearances::kValidation, 1};
+  EXPECT_EQ(Evaluate(candidate, {"medium"}, 2, 1, {})->SerializeAsString(),
+            Evaluate(candidate, {"medium"}, 2, 2, {})->SerializeAsString());
+
+  TaskInfo counting = task;
+  counting.summed_commands = 1;
+  counting.make = [](const Config&, const EnvironmentOptions&) -> MadeEnvironment {
+    return std::make_unique<Counter>();
+  };
+  EXPECT_EQ(Evaluate({config, counting, policy, Appearances::kTest, 1}, {"train"}, 1, 1, {})
+                ->modes(0)
+                .mean_return(),
+            500);
+}
+
+TEST(EvaluationTest, RetentionIsTheMeanRatioToTrain) {
+  proto::Evaluation evaluation;
+  for (const auto& [mode, value] :
+       {std::pair("easy", 300), std::pair("train", 400), std::pair("hard", 100)}) {
+    evaluation.add_modes()->set_mode(mode);
+    evaluation.mutable_modes()->rbegin()->set_mean_return(value);
+    if (evaluation.modes_size() == 1) {
+      EXPECT_EQ(Retention(evaluation), std::nullopt);
+    }
+  }
+  EXPECT_EQ(Retention(evaluation), 0.5);
+}
+
+}  // namespace
+}  // namespace deguv

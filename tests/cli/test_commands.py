@@ -1,0 +1,107 @@
+"""What the commands print, and how they refuse bad input."""
+
+import json
+import shutil
+
+import pytest
+
+from program import run, run_json, settings, toy
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_refused(folder, arguments, words):
+    before = contents(folder)
+    result = run(*arguments, cwd=folder)
+    assert (result.returncode, result.stdout) == (2, ""), result.stderr
+    message = result.stderr.splitlines()[-1]
+    assert message.startswith("deguv: ")
+    assert words in message
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("trian", "did you mean 'train'?"),
+        ("train --task lift", "did you mean 'robosuite/Lift'?"),
+        ("train --algorithm degu", "did you mean 'deguv'?"),
+        ("train --set learning_rat=1", "did you mean 'learning_rate'?"),
+        ("train --set discount", "KEY=VALUE"),
+        ("train --frames -5", "out of range"),
+        ("train --actors 0", "from 1 to 1024"),
+        ("train --fast", "--fast"),
+        ("train --config absent.yaml", "absent.yaml"),
+        ("train --set overlay_folder=absent", "cannot read the folder absent"),
+        (
+            "train --preset paper --minutes 1 --set replay_capacity=1e9",
+            "GiB for a replay of 1000000000",
+        ),
+        ("train --metrics 192.0.2.1:1", "--insecure"),
+        ("replay --dir shard --listen 192.0.2.1:1", "--insecure"),
+        ("learner", "--replay is required"),
+        ("actor --learner nowhere", "not an address"),
+        ("eval absent", "not a run directory"),
+        ("bench env --mode hart", "did you mean 'hard'?"),
+    ],
+)
+def test_bad_usage_is_refused(arguments, words, tmp_path):
+    assert_refused(tmp_path, arguments.split(), words)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("{", "not JSON"),
+        ({"task": "robosuite/Lift"}, "some 'actions'"),
+        ({"task": "robosuite/Lift", "actions": [["a"]]}, "lists of numbers"),
+        ({"task": "robosuite/Lift", "actions": [[0] * 7, [0]]}, "action 1 has 1 numbers"),
+        ({"task": "robosuite/Lift", "actions": [[0] * 7], "qpos": [0]}, "the task has 16"),
+        (
+            {"task": "robosuite/Lift", "actions": [[0] * 7], "placement": {"size": [1]}},
+            "cube_half_size",
+        ),
+    ],
+)
+def test_bad_rollouts_are_refused(case, words, tmp_path):
+    (tmp_path / "case.json").write_text(case if isinstance(case, str) else json.dumps(case))
+    assert_refused(tmp_path, ["rollout", "case.json"], words)
+
+
+def test_a_run_directory_is_never_overwritten(tmp_path):
+    command = ["train", *toy(), "--frames", 600, "--run-dir", "run"]
+    run_json(*command, cwd=tmp_path)
+    assert_refused(tmp_path, [*command, "--seed", 2], "its seed is 1, not 2")
+    assert_refused(tmp_path, ["eval", "run", "--modes", "hard"], "unknown mode")
+
+    latest = tmp_path / "run/checkpoints/latest.safetensors"
+    latest.write_bytes(latest.read_bytes()[:-1] + b"\x07")
+    assert_refused(tmp_path, command, "is damaged")
+    assert_refused(tmp_path, ["eval", "run"], "is damaged")
+    latest.unlink()
+    assert_refused(tmp_path, command, "no checkpoints/latest.safetensors")
+
+    # The message's own advice works, as does the saved configuration.
+    shutil.copy(latest.with_name("previous.safetensors"), latest)
+    resumed = run_json("train", "--config", "run/config.yaml", "--run-dir", "run", cwd=tmp_path)
+    assert (resumed["frames"], resumed["updates"]) == (600, 50)
+
+
+def test_list_names_the_choices():
+    listed = run_json("list")
+    assert {"name": "robosuite/Lift", "modes": ["train", "easy", "medium", "hard"]} in listed[
+        "tasks"
+    ]
+    assert (listed["algorithms"], listed["presets"]) == (["deguv"], ["quick", "paper"])
+
+
+def test_benchmarks_say_what_they_measured():
+    stepping = run_json("bench", "env", "--seconds", 1)
+    assert (stepping["image_size"], stepping["action_repeat"]) == (84, 2)
+    assert 0 < stepping["frames_per_second"] <= stepping["frames"]
+    updating = run_json("bench", "update", "--seconds", 1, *settings(batch_size=16))
+    assert updating["batch_size"] == 16
+    assert updating["seconds_per_update"] * updating["updates"] >= 1

@@ -1,0 +1,78 @@
+#include "common/config_keys.h"
+#include "tests/helpers.h"
+
+namespace deguv {
+namespace {
+
+TEST(ConfigTest, SettingsOverrideThePresetWhateverTheirOrder) {
+  const Config config = TestConfig("{batch_size: 7, preset: paper}");
+  EXPECT_EQ(config.batch_size, 7);
+  EXPECT_EQ(config.image_size, 84);
+  EXPECT_EQ(TestConfig().image_size, 32);
+}
+
+TEST(ConfigTest, ABudgetReplacesThePresets) {
+  EXPECT_GT(TestConfig().frames, 0);
+  EXPECT_EQ(TestConfig("minutes: 2").frames, 0);
+  EXPECT_EQ(TestConfig("{minutes: 2, frames: 50}").frames, 50);
+}
+
+TEST(ConfigTest, FilesAsPeopleSaveThemGiveTheSameResult) {
+  const std::string clean =
+      ToYaml(TestConfig("frames: 1000000\nmask_first: true\npreset: quick\n"));
+  for (const char* typed : {"\xEF\xBB\xBF"
+                            "frames: 1000000\r\nmask_first: true\r\n",
+                            "FRAMES: 1e6\nMask-First: Yes\npreset: Quick",
+                            "---\n# A note.\nframes: '1_000_000'  \n\nmask_first: ON\n...\n",
+                            "frames: 1.0E+6\nmask_first: 1"}) {
+    EXPECT_EQ(ToYaml(TestConfig(typed)), clean) << typed;
+  }
+}
+
+TEST(ConfigTest, MistakesAreNamed) {
+  for (const auto& [yaml, words] :
+       Settings{{"\nbatchsize: 3", "line 2: unknown key 'batchsize'; did you mean 'batch_size'?"},
+                {"algorithm: degov", "did you mean 'deguv'?"},
+                {"discount: 1.5", "discount: 1.5 is out of range; it must be from 0 to 1"},
+                {"discount: nan", "not a number"},
+                {"discount: 0,9", "not a number"},
+                {"discount:", "not a number"},
+                {"batch_size: 2.5", "not a whole number"},
+                {"mask_first: maybe", "neither true nor false"},
+                {"seed: 1\nSEED: 2", "set twice"},
+                {"seed: {a: 1}", "expected a value"},
+                {"- 1", "key: value"},
+                {"seed: [1", "line 1"},
+                {"{preset: paper, image_size: 10}", "too small for encoder layer 3"},
+                {"encoder_strides: [1]", "one number each"},
+                {"masker_kernels: [2, 1]", "must be odd"},
+                {"frames: 0", "frames or minutes"},
+                {"strong_augmentation: none", "needs a strong_augmentation"}}) {
+    EXPECT_THAT(ParseConfig(yaml), FailsSaying(words)) << yaml;
+  }
+  EXPECT_FALSE(ParseConfig(std::string(100'000, '[')).ok());
+}
+
+TEST(ConfigTest, YamlRoundTripsExactly) {
+  Random random(1);
+  for (const char* folder :
+       {"", "a: b # c", "null", "'quoted' \"twice\"", "[1, 2]", "caf\xC3\xA9\\n", "~"}) {
+    Config config = TestConfig();
+    config.overlay_folder = folder;
+    config.discount = random.Uniform();
+    config.learning_rate = std::pow(10, random.Uniform(-12, 0));
+    const Config read = TestConfig(ToYaml(config));
+    EXPECT_EQ(read.overlay_folder, folder);
+    EXPECT_EQ(read.discount, config.discount);
+    EXPECT_EQ(ToYaml(read), ToYaml(config));
+  }
+}
+
+TEST(ConfigTest, OnlyBudgetsAndResourcesMayChangeOnResuming) {
+  EXPECT_THAT(
+      ExperimentDifferences(TestConfig(), TestConfig("{frames: 5, device: cpu, discount: 0.5}")),
+      testing::ElementsAre("discount is 0.95, not 0.5"));
+}
+
+}  // namespace
+}  // namespace deguv

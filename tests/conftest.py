@@ -1,0 +1,18 @@
+import pytest
+
+from program import Process
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts deguv in the background, and ends it with the test."""
+    started = []
+
+    def start_process(*arguments):
+        started.append(Process(tmp_path / f"process-{len(started)}.log", arguments))
+        return started[-1]
+
+    yield start_process
+    for process in started:
+        process.popen.kill()
+        process.popen.wait()

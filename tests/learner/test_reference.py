@@ -1,0 +1,117 @@
+"""The C++ update against plain PyTorch, on the same weights, batches and draws."""
+
+import os
+import subprocess
+from collections import defaultdict
+from statistics import median
+
+import pytest
+import torch
+import yaml
+from safetensors.torch import load_file
+
+from deguv_reference.agent import Agent, Batch, Draws, Observation
+from deguv_reference.networks import from_deguv
+from deguv_reference.settings import load_settings
+from program import BUILD, DEGUV, HAS_BF16, settings
+
+PAPER = {"preset": "paper", "batch_size": 6}
+CASES = {
+    "quick": {},
+    "paper": PAPER,
+    "paper, odd batch, clipped": PAPER | {"batch_size": 5, "gradient_clip": 0.05, "seed": 2},
+    "quick, masked first": {"mask_first": True, "colour_offset": 0, "infonce_own_negative": False},
+    "wrapped depth": {"depth_encoding": "wrapped", "frame_stack": 2, "image_size": 21},
+    "plain SAC": {"masker": "none", "strong_augmentation": "none", "auxiliary_loss": "none"},
+}
+
+
+def section(record, prefix):
+    return {name[len(prefix) :]: value for name, value in record.items() if name.startswith(prefix)}
+
+
+def relative_error(ours, theirs):
+    return float((ours - theirs).norm() / theirs.norm().clamp_min(1e-12))
+
+
+def replay_updates(values, tmp_path, environment=None):
+    """Yields, for each recorded update, the reference after making it, and the record of it."""
+    values = {"overlay_images": 8, "precision": "fp32"} | values
+    path = tmp_path / "record.safetensors"
+    command = [BUILD / "record_updates", path, yaml.safe_dump(values)]
+    subprocess.run(command, check=True, env=os.environ | (environment or {}))
+    record = load_file(path)
+    sizes = record["0/input/state"].shape[1], record["0/input/action"].shape[1]
+    agent = Agent(load_settings(DEGUV, settings(**values)), *sizes, record["overlays"])
+    for update in range(5):
+        # Each update starts from our weights, so that one's rounding is not charged to the next.
+        before = from_deguv(section(record, f"{update}/before/"))
+        agent.load_state_dict({name: before[name] for name in agent.state_dict()})
+        given = section(record, f"{update}/input/")
+        now, later = (
+            Observation(given[f"{time}colour"], given[f"{time}depth"], given[f"{time}state"])
+            for time in ("", "next_")
+        )
+        agent.gradients, agent.losses = {}, {}
+        agent.update(
+            Batch(now, later, given["action"], given["reward"], given["discount"]),
+            Draws(given["shifts"], given["augmentation"], given["noise"]),
+        )
+        yield agent, section(record, f"{update}/")
+
+
+def check_fp32(values, tmp_path, environment=None):
+    gradient_errors, step_errors = defaultdict(list), defaultdict(list)
+    for agent, ours in replay_updates(values, tmp_path, environment):
+        for name, loss in agent.losses.items():
+            assert ours[f"statistic/{name}_loss"].item() == pytest.approx(loss.item(), 1e-3, 1e-5)
+        gradients = from_deguv(section(ours, "gradient/"))
+        for name, gradient in agent.gradients.items():
+            assert gradient.norm() > 0, name
+            gradient_errors[name].append(relative_error(gradients[name], gradient))
+        before, after = (from_deguv(section(ours, f"{time}/")) for time in ("before", "after"))
+        for name, weight in agent.state_dict().items():
+            if weight.equal(before[name]):
+                assert after[name].equal(weight), name
+            else:
+                step_errors[name].append(
+                    relative_error(after[name] - before[name], weight - before[name])
+                )
+
+    # Gradients agree to about 1e-6, unless rounding puts a ReLU on different sides of zero. Among
+    # the millions of ReLUs at 84 x 84 that is common, and fp32 PyTorch then differs from fp64 too.
+    typical = 5e-3 if values.get("preset") == "paper" else 1e-4
+    for name, errors in gradient_errors.items():
+        assert median(errors) < typical, name
+        assert max(errors) < 0.1, name
+    for name, errors in step_errors.items():
+        assert median(errors) < 0.03, name
+    trained = {name for name, weight in agent.named_parameters() if weight.requires_grad}
+    assert {name.split("/")[1] for name in gradient_errors} == trained
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_losses_gradients_and_steps_match(case, tmp_path):
+    check_fp32(CASES[case], tmp_path)
+
+
+@pytest.mark.parametrize("case", ["quick", "paper"])
+def test_they_match_with_only_avx2(case, tmp_path):
+    check_fp32(CASES[case], tmp_path, {"ATEN_CPU_CAPABILITY": "avx2"})
+
+
+@pytest.mark.skipif(not HAS_BF16, reason="this CPU has no bfloat16 instructions")
+@pytest.mark.parametrize("case", ["quick", "paper"])
+def test_bf16_points_the_same_way(case, tmp_path):
+    errors = defaultdict(list)
+    for agent, ours in replay_updates(CASES[case] | {"precision": "bf16"}, tmp_path):
+        for name, loss in agent.losses.items():
+            assert ours[f"statistic/{name}_loss"].item() == pytest.approx(loss.item(), 0.05, 0.05)
+        gradients = from_deguv(section(ours, "gradient/"))
+        for optimiser in {name.split("/")[0] for name in agent.gradients}:
+            names = [name for name in agent.gradients if name.startswith(f"{optimiser}/")]
+            a, b = (
+                torch.cat([g[n].flatten() for n in names]) for g in (gradients, agent.gradients)
+            )
+            errors[optimiser].append(relative_error(a, b))
+    assert max(map(median, errors.values())) < 0.2, errors
