@@ -11,6 +11,20 @@ namespace {
 
 constexpr size_t kMostDifferences = 4;
 
+// A file that a new run would overwrite or mistake for its own.
+std::optional<Path> FindOutput(const Path& directory) {
+  for (const char* name : {"config.yaml", "summary.json", "training.csv", "evaluation.csv", "masks.png", "masks.mp4",
+                           "checkpoints/previous.safetensors"}) {
+    if (std::filesystem::exists(directory / name)) return directory / name;
+  }
+  // A cluster's shards may have started first, and made their folders.
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(directory / "replay", absent)) {
+    if (entry.path().extension() == ".segment") return entry.path();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void TrainingRun::Declare(Flags& flags) {
@@ -37,6 +51,7 @@ absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
   };
   if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
     RETURN_IF_ERROR(claim());
+  RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));
   const int threads = LearnerThreads(config, actors);
   UseThreads(threads);
   ASSIGN_OR_RETURN(learner_,
@@ -56,16 +71,10 @@ absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
 
 absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
   if (!std::filesystem::exists(CheckpointPath(directory_))) {
-    for (const char* name :
-         {"config.yaml", "summary.json", "training.csv", "evaluation.csv", "masks.png", "masks.mp4",
-          "replay", "checkpoints/previous.safetensors"}) {
-      if (std::filesystem::exists(directory() / name)) {
-        return Refused(
-            directory_, " holds ", name,
-            " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
-      }
-    }
-    return std::nullopt;
+    const std::optional<Path> output = FindOutput(directory_);
+    if (!output) return std::nullopt;
+    return Refused(directory_, " holds ", output->lexically_relative(directory_).string(),
+                   " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
   }
   ASSIGN_OR_RETURN(Checkpoint checkpoint, LoadCheckpoint(directory_));
   std::vector<std::string> differences =

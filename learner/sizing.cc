@@ -12,8 +12,14 @@ namespace deguv {
 namespace {
 
 constexpr double kProgramBytes = 768 << 20;
+constexpr double kEnvironmentBytes = 4 << 20;
 constexpr double kPixelsPerThread = 1 << 15;
 constexpr double kPixelsOfLargeUpdate = 1 << 20;
+
+// The shortest and the longest training episode, in decisions.
+std::pair<int, int> SizeEpisodes(const Config& config, int horizon) {
+  return std::minmax({EpisodeLength(config, horizon, 0), EpisodeLength(config, horizon, config.long_episode_every - 1)});
+}
 
 double BatchPixels(const Config& c) {
   return static_cast<double>(c.batch_size) * c.frame_stack * c.image_size * c.image_size;
@@ -46,9 +52,7 @@ double UpdateBytes(const Config& c, const Compute& compute) {
 }  // namespace
 
 ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far) {
-  const auto [shortest, longest] =
-      std::minmax({EpisodeLength(config, horizon, 0),
-                   EpisodeLength(config, horizon, config.long_episode_every - 1)});
+  const auto [shortest, longest] = SizeEpisodes(config, horizon);
   int64_t transitions = config.replay_capacity;
   if (config.frames > 0) {
     transitions = std::min(transitions,
@@ -72,6 +76,15 @@ absl::Status CheckMemory(const Config& config, const Layout& layout, const Repla
                  " transitions, ", FormatBytes(overlay_bytes), " for overlays and ",
                  FormatBytes(update_bytes),
                  " for the update. Lower replay_capacity, image_size or batch_size");
+}
+
+absl::Status CheckActorMemory(const Config& config, const Layout& layout, int horizon, int actors) {
+  const double episode_bytes = 5.0 * layout.pixels() * SizeEpisodes(config, horizon).second;
+  const double needed = (kEnvironmentBytes + episode_bytes) * actors * config.environments;
+  const auto available = static_cast<double>(AvailableMemoryBytes());
+  if (needed <= available) return absl::OkStatus();
+  return Refused(actors, " actors of ", config.environments, " environments need about ", FormatBytes(needed),
+                 " of memory, and ", FormatBytes(available), " is free. Lower --actors or environments");
 }
 
 int LearnerThreads(const Config& config, int actors) {

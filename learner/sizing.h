@@ -13,6 +13,9 @@ ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far);
 absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,
                          const Compute& compute);
 
+// Likewise for the environments of this many actors on this machine.
+absl::Status CheckActorMemory(const Config& config, const Layout& layout, int horizon, int actors);
+
 // The key `threads`, or else as many as an update of this size can keep busy. A small update
 // leaves a core to each of the `actors` on this machine; beside a large one they mostly wait.
 int LearnerThreads(const Config& config, int actors);

@@ -18,7 +18,8 @@ def metric(role, name):
 
 
 def test_roles_train_together_through_a_learners_restart(tmp_path, start):
-    shards = [start("replay", "--listen", ANY_PORT, "--dir", tmp_path / name) for name in "ab"]
+    folders = [tmp_path / "run/replay" / name for name in "ab"]
+    shards = [start("replay", "--listen", ANY_PORT, "--dir", folder) for folder in folders]
     addresses = ",".join(shard.says(r"listening on (\S+)") for shard in shards)
     command = [
         "learner",

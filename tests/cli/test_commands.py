@@ -32,6 +32,7 @@ def assert_refused(folder, arguments, words):
         ("train --set discount", "KEY=VALUE"),
         ("train --frames -5", "out of range"),
         ("train --actors 0", "from 1 to 1024"),
+        ("train --actors 1024 --preset paper --set environments=256", "environments need about"),
         ("train --fast", "--fast"),
         ("train --config absent.yaml", "absent.yaml"),
         ("train --set overlay_folder=absent", "cannot read the folder absent"),
