@@ -67,6 +67,7 @@ class Actor {
                        learner_.LoadWeights(proto::WeightsRequest::ACTING, policy_));
       version_ = loaded.value_or(version_);
       version_gauge_.Set(version_.updates());
+      for (Seat& seat : seats_) seat.game.ForgetMasks();
     }
     auto lease = reply.leases().begin();
     for (Seat& seat : seats_) {
@@ -99,16 +100,8 @@ class Actor {
       }
     }
     if (games.empty()) return;
-    const Observation observation = Game::Observe({games.data(), games.size()});
-    const Tensor actions =
-        policy_
-            .Sample(policy_.Features(observation), observation.state,
-                    at::from_blob(noise.data(), {std::ssize(games), layout_.action_size}))
-            .action.contiguous();
-    for (size_t i = 0; i < games.size(); ++i) {
-      games[i]->Advance({actions.data_ptr<float>() + i * layout_.action_size,
-                         static_cast<size_t>(layout_.action_size)});
-    }
+    Game::Play(policy_, games,
+               at::from_blob(noise.data(), {std::ssize(games), layout_.action_size}));
   }
 
   absl::Status Finish(Seat& seat, const std::stop_token& stop) {

@@ -37,7 +37,7 @@ proto::ModeScore Summarise(const std::string& mode, std::span<const Result> resu
 }  // namespace
 
 absl::StatusOr<Game> PlayEpisode(const Candidate& candidate, const std::string& mode, int index,
-                                 int frame_limit, absl::FunctionRef<void(const Observation&)> watch,
+                                 int frame_limit, absl::FunctionRef<void(const Game&)> watch,
                                  const std::stop_token& stop) {
   const c10::InferenceMode inference;
   const auto& [config, task, policy, appearances, first_seed] = candidate;
@@ -51,11 +51,8 @@ absl::StatusOr<Game> PlayEpisode(const Candidate& candidate, const std::string& 
   const Tensor no_noise = at::zeros({1, layout.action_size});
   for (game.Begin(seed, index % kScenesPerMode, frame_limit); !game.over();) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
-    const Observation observation = Game::Observe(std::array<const Game*, 1>{&game});
-    watch(observation);
-    const Tensor action =
-        policy.Sample(policy.Features(observation), observation.state, no_noise).action;
-    game.Advance({action.data_ptr<float>(), static_cast<size_t>(layout.action_size)});
+    watch(game);
+    Game::Play(policy, std::array{&game}, no_noise);
   }
   if (game.diverged())
     Log("the simulation diverged in ", mode, " episode ", index, ", which counts as it stood");
@@ -73,7 +70,7 @@ absl::StatusOr<proto::Evaluation> Evaluate(const Candidate& candidate,
       ASSIGN_OR_RETURN(const Game game,
                        PlayEpisode(
                            candidate, modes[i / episodes], static_cast<int>(i % episodes),
-                           candidate.task.horizon, [](const Observation&) {}, stop));
+                           candidate.task.horizon, [](const Game&) {}, stop));
       const Episode& episode = game.episode();
       results[i] = {std::accumulate(episode.rewards.begin(), episode.rewards.end(), 0.0),
                     episode.success};

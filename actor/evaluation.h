@@ -21,10 +21,10 @@ struct Candidate {
   int64_t seed;
 };
 
-// Plays the mode's episode number `index`, showing `watch` every observation. Each mode's episode
-// of one number starts from the same physical state, and no training episode does.
+// Plays the mode's episode number `index`, calling `watch` before each decision. Each mode's
+// episode of one number starts from the same physical state, and no training episode does.
 absl::StatusOr<Game> PlayEpisode(const Candidate& candidate, const std::string& mode, int index,
-                                 int frame_limit, absl::FunctionRef<void(const Observation&)> watch,
+                                 int frame_limit, absl::FunctionRef<void(const Game&)> watch,
                                  const std::stop_token& stop);
 
 // The scores do not depend on the number of threads.

@@ -23,6 +23,7 @@ void Game::Begin(uint64_t seed, int scene, int frame_limit) {
   environment_->Reset(seed, scene);
   frame_limit_ = frame_limit;
   diverged_ = false;
+  ForgetMasks();
   // The pictures' memory serves again.
   episode_ = {.colour = std::move(episode_.colour), .depth = std::move(episode_.depth)};
   episode_.colour.clear();
@@ -31,6 +32,7 @@ void Game::Begin(uint64_t seed, int scene, int frame_limit) {
 }
 
 void Game::Advance(std::span<const float> action) {
+  ForgetMasks();
   float reward = 0;
   for (int i = 0; i < action_repeat_ && !over(); ++i) {
     const Outcome outcome = environment_->Step(action);
@@ -56,6 +58,29 @@ void Game::Record(std::span<const float> last_action) {
   if (layout_.state_size == 0) return;
   Append(episode_.states, last_action);
   Append(episode_.states, environment_->SummedCommands());
+}
+
+void Game::Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise) {
+  const Observation seen = Observe(games);
+  std::vector<Tensor> kept;
+  for (const Game* game : games) {
+    if (game->masks_.defined()) kept.push_back(game->masks_.slice(0, 1));
+  }
+  Tensor masks;
+  if (kept.size() == games.size()) {
+    const auto newest = [](const Tensor& stacks) { return stacks.slice(1, -1).contiguous(); };
+    masks = at::cat(
+        {at::stack(kept), policy.Mask({newest(seen.colour), newest(seen.depth), seen.state})}, 1);
+  } else {
+    masks = policy.Mask(seen);
+  }
+  const Tensor actions =
+      policy.Sample(policy.Features(seen, masks), seen.state, noise).action.contiguous();
+  const size_t width = actions.size(1);
+  for (size_t i = 0; i < games.size(); ++i) {
+    games[i]->Advance({actions.data_ptr<float>() + i * width, width});
+    if (masks.size(1) > 1) games[i]->masks_ = masks[i];
+  }
 }
 
 Observation Game::Observe(std::span<const Game* const> games) {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "ops/frames.h"
+#include "policy/policy.h"
 #include "sim/tasks.h"
 
 namespace deguv {
@@ -29,6 +29,12 @@ class Game {
   // first is repeated.
   static Observation Observe(std::span<const Game* const> games);
 
+  // Makes one decision in each game, from one batch. `noise` is [games, actions]. A picture is
+  // masked once, and its mask kept while it is in the stack.
+  static void Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise);
+  // Call when the policy's weights change.
+  void ForgetMasks() { masks_.reset(); }
+
  private:
   void Record(std::span<const float> last_action);
 
@@ -37,6 +43,7 @@ class Game {
   int action_repeat_, frame_stack_;
   Frame frame_;
   Episode episode_;
+  Tensor masks_;  // [F, H, W]: of the observation before the newest, if that was played.
   int frame_limit_ = 0;
   bool diverged_ = false;
 };

@@ -22,7 +22,8 @@ Image ToImage(const Tensor& values) {
   return FromPlanes({bytes.data_ptr<uint8_t>(), bytes.nbytes()}, static_cast<int>(bytes.size(1)));
 }
 
-Row Panels(const Policy& policy, const Observation& observation) {
+Row Panels(const Policy& policy, const Game& game) {
+  const Observation observation = Game::Observe(std::array{&game});
   const Tensor colour = observation.colour[0][-1] / 255;
   const Tensor depth = observation.depth[0][-1].to(at::kInt).bitwise_and(0xffff).to(at::kFloat);
   const Tensor nearness = at::where(depth > 0, kBrightDepth / depth, 0);
@@ -37,9 +38,7 @@ absl::Status WriteShowcase(const Candidate& candidate, const Path& folder,
   std::vector<std::vector<Row>> films;  // By mode, then by decision.
   for (const std::string& mode : candidate.task.modes) {
     std::vector<Row>& film = films.emplace_back();
-    const auto record = [&](const Observation& seen) {
-      film.push_back(Panels(candidate.policy, seen));
-    };
+    const auto record = [&](const Game& seen) { film.push_back(Panels(candidate.policy, seen)); };
     RETURN_IF_ERROR(
         PlayEpisode(candidate, mode, 0, std::min(kFrames, candidate.task.horizon), record, stop)
             .status());

@@ -1,19 +1,27 @@
-"""Times robosuite's Lift as `deguv bench env` times ours. Prints one JSON object."""
+"""Times robosuite's Lift as `deguv bench env` and `bench actor` time ours. Prints JSON."""
 
 import argparse
 import json
 import os
-import time
+from collections import deque
+from pathlib import Path
 
 import numpy as np
+import torch
+
+from deguv_reference.agent import Agent, Observation
+from deguv_reference.settings import load_settings
+from timing import rate
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, required=True, help="deguv, for its paper preset")
     parser.add_argument("--render", action="store_true", help="RGB-D once per decision, by OSMesa")
-    for name in ("--seconds", "--image-size", "--action-repeat"):
-        parser.add_argument(name, type=int, required=True)
+    parser.add_argument("--policy", action="store_true", help="act by PyTorch, not at random")
+    parser.add_argument("--seconds", type=int, required=True)
     arguments = parser.parse_args()
+    config = load_settings(arguments.program, ["--preset", "paper"])
     os.environ["MUJOCO_GL"] = "osmesa" if arguments.render else "disable"
     os.environ["LP_NUM_THREADS"] = "0"  # Mesa draws on the calling thread.
     import robosuite
@@ -30,23 +38,32 @@ def main() -> None:
         use_object_obs=False,
     )
     random = np.random.default_rng(1)
-    size = arguments.image_size
+    size = config.image_size
+    agent = Agent(config, 0, lift.action_dim, overlays=torch.empty(0))
+    stack: deque[tuple[torch.Tensor, torch.Tensor]] = deque(maxlen=config.frame_stack)
 
-    def play(frames: int) -> int:
+    @torch.inference_mode()
+    def decide() -> object:
+        if arguments.render:
+            colour, depth = lift.sim.render(size, size, camera_name="agentview", depth=True)
+        if not arguments.policy:
+            return random.uniform(-1, 1, lift.action_dim)
+        stack.append((torch.from_numpy(colour).permute(2, 0, 1), 1000 * torch.from_numpy(depth)))
+        stack.extend([stack[-1]] * (config.frame_stack - len(stack)))
+        colours, depths = (torch.stack(pictures)[None] for pictures in zip(*stack, strict=True))
+        seen = Observation(colours, depths, torch.empty(1, 0))
+        features = agent.encoder(agent.views(seen)[0])
+        return agent.actor(features, seen.state, torch.randn(1, lift.action_dim))[0][0].numpy()
+
+    def play(frames: int = lift.horizon) -> int:
         lift.reset()
         for frame in range(frames):
-            if frame % arguments.action_repeat == 0:
-                action = random.uniform(-1, 1, lift.action_dim)
-                if arguments.render:
-                    lift.sim.render(size, size, camera_name="agentview", depth=True)
+            if frame % config.action_repeat == 0:
+                action = decide()
             lift.step(action)
         return frames
 
-    play(20)  # Numba compiles the controller.
-    start, frames = time.perf_counter(), 0
-    while time.perf_counter() - start < arguments.seconds:
-        frames += play(lift.horizon)
-    print(json.dumps({"frames_per_second": frames / (time.perf_counter() - start)}))
+    print(json.dumps({"frames_per_second": rate(play, arguments.seconds, lambda: play(20))}))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 add_executable(deguv
-  bench_env.cc bench_update.cc command_line.cc config_flags.cc eval.cc learner.cc list.cc main.cc
-  replay.cc rollout.cc scores.cc train.cc training_run.cc workers.cc)
+  bench/actor.cc bench/env.cc bench/fixtures.cc bench/replay.cc bench/update.cc bench/weights.cc
+  command_line.cc config_flags.cc eval.cc learner.cc list.cc main.cc replay.cc rollout.cc scores.cc train.cc training_run.cc workers.cc)
 target_link_libraries(deguv PRIVATE deguv_actor deguv_learner CLI11::CLI11)
 deguv_use_torch_header(deguv)
 # These need no LibTorch, and compile sooner without it.
 set_source_files_properties(
-  bench_env.cc command_line.cc config_flags.cc list.cc main.cc replay.cc rollout.cc workers.cc
+  bench/env.cc command_line.cc config_flags.cc list.cc main.cc replay.cc rollout.cc workers.cc
   PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(command_line.cc PROPERTIES
   COMPILE_DEFINITIONS "DEGUV_VERSION=\"${PROJECT_VERSION}\"" COMPILE_OPTIONS -O0)

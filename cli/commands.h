@@ -1,4 +1,4 @@
-// Each of these is defined in the file of its name.
+// Each of these is defined in the file of its name, the benchmarks in bench/.
 #pragma once
 
 #include "cli/command.h"
@@ -14,6 +14,9 @@ CommandEntry EvaluatorCommand();  // workers.cc
 CommandEntry RolloutCommand();
 CommandEntry ListCommand();
 CommandEntry BenchEnvCommand();
+CommandEntry BenchActorCommand();
 CommandEntry BenchUpdateCommand();
+CommandEntry BenchReplayCommand();
+CommandEntry BenchWeightsCommand();
 
 }  // namespace deguv

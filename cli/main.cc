@@ -25,6 +25,9 @@ int main(int argc, char** argv) {
                          ListCommand(),
                          CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
                          BenchEnvCommand(),
-                         BenchUpdateCommand()};
+                         BenchActorCommand(),
+                         BenchUpdateCommand(),
+                         BenchReplayCommand(),
+                         BenchWeightsCommand()};
   return RunCommandLine(commands, argc, argv, stop);
 }

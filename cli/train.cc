@@ -12,8 +12,6 @@
 namespace deguv {
 namespace {
 
-constexpr const char* kFreePort = "127.0.0.1:0";
-
 class Train final : public Command {
  public:
   void Declare(Flags& flags) override {
@@ -27,12 +25,13 @@ class Train final : public Command {
     RETURN_IF_ERROR(run_.Open(actors_, stop));
     std::vector<std::string> addresses;
     for (int i = 0; i < shards_ || std::filesystem::exists(ShardFolder(i)); ++i) {
-      ASSIGN_OR_RETURN(auto shard, ServeShard(ShardFolder(i), kFreePort, /*insecure=*/false));
+      ASSIGN_OR_RETURN(auto shard,
+                       ServeShard(ShardFolder(i), kFreeLoopbackPort, /*insecure=*/false));
       addresses.push_back(shard->address());
       servers_.push_back(std::move(shard));
     }
     ASSIGN_OR_RETURN(const std::string learner,
-                     run_.learner().Start(kFreePort, addresses, /*insecure=*/false, stop));
+                     run_.learner().Start(kFreeLoopbackPort, addresses, /*insecure=*/false, stop));
     ASSIGN_OR_RETURN(const bool finished, TrainBesideWorkers(learner, stop));
     return run_.Close(finished, stop);
   }

@@ -13,13 +13,14 @@ constexpr size_t kMostDifferences = 4;
 
 // A file that a new run would overwrite or mistake for its own.
 std::optional<Path> FindOutput(const Path& directory) {
-  for (const char* name : {"config.yaml", "summary.json", "training.csv", "evaluation.csv", "masks.png", "masks.mp4",
-                           "checkpoints/previous.safetensors"}) {
+  for (const char* name : {"config.yaml", "summary.json", "training.csv", "evaluation.csv",
+                           "masks.png", "masks.mp4", "checkpoints/previous.safetensors"}) {
     if (std::filesystem::exists(directory / name)) return directory / name;
   }
   // A cluster's shards may have started first, and made their folders.
   std::error_code absent;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(directory / "replay", absent)) {
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(directory / "replay", absent)) {
     if (entry.path().extension() == ".segment") return entry.path();
   }
   return std::nullopt;
@@ -73,8 +74,9 @@ absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
   if (!std::filesystem::exists(CheckpointPath(directory_))) {
     const std::optional<Path> output = FindOutput(directory_);
     if (!output) return std::nullopt;
-    return Refused(directory_, " holds ", output->lexically_relative(directory_).string(),
-                   " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
+    return Refused(
+        directory_, " holds ", output->lexically_relative(directory_).string(),
+        " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
   }
   ASSIGN_OR_RETURN(Checkpoint checkpoint, LoadCheckpoint(directory_));
   std::vector<std::string> differences =

@@ -39,6 +39,13 @@ int64_t AvailableMemoryBytes() {
   return bytes;
 }
 
+void StayOnOneCore() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof(one), &one);
+}
+
 void LowerThreadPriority() { setpriority(PRIO_PROCESS, 0, 19); }  // Per thread, on Linux.
 
 void RetainFreedMemory() {

@@ -9,6 +9,9 @@ namespace deguv {
 int AvailableCores();
 int64_t AvailableMemoryBytes();
 
+// Keeps the calling thread, and every thread that it starts, on its present core.
+void StayOnOneCore();
+
 // Gives the calling thread only the time that others leave over.
 void LowerThreadPriority();
 

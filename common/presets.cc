@@ -6,7 +6,7 @@ namespace deguv {
 namespace {
 
 constexpr const char* kQuick = R"(
-frames: 100000
+frames: 120000
 credit_window: 300
 publish_every: 25
 checkpoint_minutes: 1

@@ -78,7 +78,7 @@ absl::StatusOr<Peer> Peer::Connect(const std::string& role, const std::string& a
 
 absl::Status Peer::Call(absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call,
                         const std::stop_token& stop, absl::Duration patience) const {
-  const absl::Time give_up = absl::Now() + patience;
+  absl::Time give_up;
   Every reminder(kReminderPeriod);
   for (int attempt = 0;; ++attempt) {
     grpc::ClientContext context;
@@ -92,6 +92,8 @@ absl::Status Peer::Call(absl::FunctionRef<grpc::Status(grpc::ClientContext&)> ca
         .Increment();
     const std::string reason = absl::StrCat("the ", name_, ": ", status.error_message());
     if (IsFinal(status.error_code())) return Refused("refused by ", reason);
+    // From the first failure, so that time spent suspended does not count.
+    if (attempt == 0) give_up = absl::Now() + patience;
     if (absl::Now() > give_up) return absl::UnavailableError("gave up on " + reason);
     if (attempt == 0 || reminder.Due()) Log("waiting for ", reason);
     Sleep(kRetryPause, stop);

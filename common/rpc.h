@@ -13,6 +13,7 @@
 namespace deguv {
 
 inline constexpr int kMaxMessageBytes = 256 << 20;
+inline constexpr const char* kFreeLoopbackPort = "127.0.0.1:0";
 
 struct Address {
   [[nodiscard]] std::string ToString() const;

@@ -60,7 +60,7 @@ void Agent::Update(const Batch& batch) {
   Tensor next_features;
   {
     const at::NoGradGuard no_grad;
-    next_features = policy_.Features(batch.next);
+    next_features = policy_.Features(batch.next, policy_.Mask(batch.next));
     last_target_ = TdTarget(batch, next_features, noise[0]);
   }
 

@@ -5,6 +5,7 @@
 #include "common/console.h"
 #include "common/status.h"
 #include "learner/overlays.h"
+#include "learner/self_check.h"
 #include "learner/sizing.h"
 
 namespace deguv {
@@ -23,6 +24,7 @@ absl::StatusOr<std::unique_ptr<Learner>> Learner::Prepare(const Config& config,
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   const ReplaySize size = SizeReplay(config, task.horizon, resumed ? resumed->progress.frames : 0);
   RETURN_IF_ERROR(CheckMemory(config, task.layout, size, compute));
+  if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckAgainstCpu({.device = compute.device}));
   ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
   std::unique_ptr<Learner> learner(new Learner(config, task, run_dir, compute, overlays, size));
   learner->start_ = resumed ? resumed->progress : Progress{.run = UniqueId()};

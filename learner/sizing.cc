@@ -18,7 +18,8 @@ constexpr double kPixelsOfLargeUpdate = 1 << 20;
 
 // The shortest and the longest training episode, in decisions.
 std::pair<int, int> SizeEpisodes(const Config& config, int horizon) {
-  return std::minmax({EpisodeLength(config, horizon, 0), EpisodeLength(config, horizon, config.long_episode_every - 1)});
+  return std::minmax({EpisodeLength(config, horizon, 0),
+                      EpisodeLength(config, horizon, config.long_episode_every - 1)});
 }
 
 double BatchPixels(const Config& c) {
@@ -83,8 +84,9 @@ absl::Status CheckActorMemory(const Config& config, const Layout& layout, int ho
   const double needed = (kEnvironmentBytes + episode_bytes) * actors * config.environments;
   const auto available = static_cast<double>(AvailableMemoryBytes());
   if (needed <= available) return absl::OkStatus();
-  return Refused(actors, " actors of ", config.environments, " environments need about ", FormatBytes(needed),
-                 " of memory, and ", FormatBytes(available), " is free. Lower --actors or environments");
+  return Refused(actors, " actors of ", config.environments, " environments need about ",
+                 FormatBytes(needed), " of memory, and ", FormatBytes(available),
+                 " is free. Lower --actors or environments");
 }
 
 int LearnerThreads(const Config& config, int actors) {

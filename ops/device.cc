@@ -53,6 +53,7 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config) {
   if (config.device != "cpu") {
     if (const auto card = FindCard(); card.ok()) {
       compute = {.device = at::Device(at::kCUDA, 0), .bf16 = card->has_bf16};
+      at::globalContext().setAllowTF32CuDNN(false);  // So that fp32 means fp32.
     } else if (config.device == "cuda") {
       return Within("cannot use the device cuda", card.status());
     }

@@ -24,8 +24,8 @@ Policy::Policy(const Config& config, const Layout& layout, const Compute& comput
   for (Parameters& group : groups_) group.Seal();
 }
 
-Tensor Policy::Features(const Observation& observation) const {
-  return encoder_(MaskAndAugment(observation.colour, Mask(observation), config_));
+Tensor Policy::Features(const Observation& observation, const Tensor& mask) const {
+  return encoder_(MaskAndAugment(observation.colour, mask, config_));
 }
 
 ActionSample Policy::Sample(const Tensor& features, const Tensor& state,

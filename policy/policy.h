@@ -32,7 +32,7 @@ class Policy {
   }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
   // The encoder's features of the masked, unaugmented pictures.
-  [[nodiscard]] Tensor Features(const Observation& observation) const;
+  [[nodiscard]] Tensor Features(const Observation& observation, const Tensor& mask) const;
   // tanh(mean + std * noise). Zero noise gives the action that evaluation takes.
   [[nodiscard]] ActionSample Sample(const Tensor& features, const Tensor& state,
                                     const Tensor& noise) const;

@@ -18,6 +18,7 @@ FILES = {
     "cuda": ["environment.yml", "setup/environment-cuda.yml"],
     "test": ["setup/environment-test.yml"],
     "lint": ["setup/environment-lint.yml"],
+    "reverb": ["setup/environment-reverb.yml"],
 }
 
 

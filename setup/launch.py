@@ -12,7 +12,6 @@ from pathlib import Path
 from build import ensure_build
 from environments import ensure_environment
 from gpu import choose_build
-from peers import ensure_robosuite
 from workspace import ROOT, SetupError, Workspace, say
 
 
@@ -32,7 +31,9 @@ def prepare(workspace: Workspace, arguments: list[str]) -> list[str | Path]:
     build = ensure_build(workspace, "cpu" if verb == "lint" else choose_build(), targets[verb])
     python = ensure_environment(workspace, "test") / "bin/python"
     os.environ.update(
-        DEGUV_BUILD_DIR=str(build.folder), PYTHONPATH=str(ROOT / "python"), PYTHONNOUSERSITE="1"
+        DEGUV_BUILD_DIR=str(build.folder),
+        PYTHONPATH=f"{ROOT}/python:{ROOT}/setup",
+        PYTHONNOUSERSITE="1",
     )
     if verb == "test":
         os.chdir(ROOT)
@@ -40,8 +41,9 @@ def prepare(workspace: Workspace, arguments: list[str]) -> list[str | Path]:
     if verb == "lint":
         linters = ensure_environment(workspace, "lint")
         return [python, ROOT / "setup/lint.py", linters, build.environment, build.folder, *rest]
-    robosuite = ensure_robosuite(workspace, build.environment) / "bin/python"
-    return [python, ROOT / "bench/compare.py", build.program, robosuite, *rest]
+    # torch.compile needs a compiler, and the build has one.
+    os.environ.update(CXX=str(build.environment / "bin/g++"))
+    return [python, ROOT / "bench/compare.py", build.program, *rest]
 
 
 def main() -> int:

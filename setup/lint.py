@@ -14,6 +14,8 @@ from pathlib import Path
 
 from workspace import ROOT
 
+GCC_ONLY = r"-include \S+cmake_pch\S+|-fopenmp\b|--param=\S+"
+
 
 def passes(*command: str | Path) -> bool:
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
@@ -27,13 +29,9 @@ def tidy(tools: Path, environment: Path, build: Path, sources: list[str]) -> boo
     commands = json.loads((build / "compile_commands.json").read_text())
     compiler = next(environment.glob("lib/gcc/*/*/include/c++")).parent.parent
     sysroot = next(environment.glob("*/sysroot"))
+    flags = f" --gcc-install-dir={compiler} --sysroot={sysroot} -isystem {environment}/include"
     for entry in commands:
-        entry["command"] = re.sub(
-            r"-include \S+cmake_pch\S+|-fopenmp\b|--param=\S+", "", entry["command"]
-        )
-        entry["command"] += (
-            f" --gcc-install-dir={compiler} --sysroot={sysroot} -Wno-unknown-pragmas"
-        )
+        entry["command"] = re.sub(GCC_ONLY, "", entry["command"]) + flags
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(
         len(os.sched_getaffinity(0))
     ) as pool:

@@ -8,7 +8,7 @@
 
 #include "common/config.h"
 #include "common/files.h"
-#include "common/frame.h"
+#include "common/noise_episode.h"
 #include "common/random.h"
 #include "common/status.h"
 
@@ -45,20 +45,5 @@ class ScratchFolder {
 };
 
 inline Config TestConfig(const std::string& yaml = "") { return ParseConfig(yaml).value(); }
-
-inline Episode RandomEpisode(const Layout& layout, int transitions, uint64_t seed) {
-  Random random(seed);
-  const auto fill = [&](auto& values, int64_t count, double high) {
-    values.resize(count);
-    for (auto& value : values) value = random.Uniform(0, high);
-  };
-  Episode episode{.frames = 2 * transitions};
-  fill(episode.colour, layout.pixels() * 3 * (transitions + 1), 256);
-  fill(episode.depth, layout.pixels() * (transitions + 1), 65536);
-  fill(episode.states, int64_t{layout.state_size} * (transitions + 1), 1);
-  fill(episode.actions, int64_t{layout.action_size} * transitions, 1);
-  fill(episode.rewards, transitions, 1);
-  return episode;
-}
 
 }  // namespace deguv

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 # The columns of a sample's draws. A colour matrix takes nine, from BRIGHTNESS on.
 OVERLAY, KIND, ORDER, BRIGHTNESS, SATURATION, HUE, CONTRAST = range(7)
@@ -13,16 +12,17 @@ LEAST_DIVISOR = 1e-6
 
 
 def shift(images: Tensor, draws: Tensor, pad: int) -> Tensor:
-    """Pads [B, ..., H, W] by repeating its edges, and crops back at each sample's offset."""
-    count, size = len(images), images.shape[-1]
-    padded = functional.pad(images.flatten(1, -3), (pad,) * 4, mode="replicate")
-    rows, columns = (draws * (2 * pad + 1)).long().T
-    windows = padded.unfold(2, size, 1).unfold(3, size, 1)
-    return windows[torch.arange(count), :, rows, columns].reshape(images.shape)
+    """Moves each of [B, ..., H, W] by up to `pad` pixels, repeating its edges."""
+    size = images.shape[-1]
+    offsets = (draws * (2 * pad + 1)).long() - pad
+    rows, columns = (offsets[..., None] + torch.arange(size)).clamp(0, size - 1).unbind(1)
+    places = (rows[:, :, None] * size + columns[:, None, :]).view(len(images), 1, -1)
+    planes = images.reshape(len(images), -1, size * size)
+    return planes.gather(2, places.expand_as(planes)).view(images.shape)
 
 
 def jitter_hsv(colour: Tensor, brightness: Tensor, saturation: Tensor, turn: Tensor) -> Tensor:
-    red, green, blue = colour.split(1, dim=2)
+    red, green, blue = colour.chunk(3, dim=2)
     value = colour.amax(2, keepdim=True)
     chroma = value - colour.amin(2, keepdim=True)
     divisor = chroma.clamp_min(LEAST_DIVISOR)
@@ -43,11 +43,11 @@ def change_contrast(colour: Tensor, factor: Tensor) -> Tensor:
     return ((colour - mean) * factor + mean).clamp(0, 1)
 
 
-def jitter(colour: Tensor, draws: Tensor) -> Tensor:
+def jitter(colour: Tensor, draws: Tensor, contrast_first: bool) -> Tensor:
     columns = draws.T[..., None, None, None, None]
     factors = 0.4 + 1.2 * columns
     hsv = factors[BRIGHTNESS], factors[SATURATION], (2 * columns[HUE] - 1) * 255 / 360
-    if draws[0, ORDER] < 0.5:
+    if contrast_first:
         return jitter_hsv(change_contrast(colour, factors[CONTRAST]), *hsv)
     return change_contrast(jitter_hsv(colour, *hsv), factors[CONTRAST])
 
@@ -57,10 +57,12 @@ def mix_channels(colour: Tensor, draws: Tensor) -> Tensor:
     return (torch.einsum("bij,bfjhw->bfihw", matrix, colour - 0.5) + 0.5).clamp(0, 1)
 
 
-def strong(colour: Tensor, draws: Tensor, overlays: Tensor, config: SimpleNamespace) -> Tensor:
-    recoloured = jitter(colour, draws)
+def strong(
+    colour: Tensor, draws: Tensor, contrast_first: bool, overlays: Tensor, config: SimpleNamespace
+) -> Tensor:
+    recoloured = jitter(colour, draws, contrast_first)
     if config.strong_augmentation == "jitter_or_matrix":
         mixes = (draws[:, KIND] < 0.5).view(-1, 1, 1, 1, 1)
         recoloured = torch.where(mixes, mix_channels(colour, draws), recoloured)
     overlay = overlays[(draws[:, OVERLAY] * len(overlays)).long(), None] / 255
-    return torch.lerp(recoloured, overlay, config.overlay_weight)
+    return torch.lerp(recoloured, overlay.to(recoloured.dtype), config.overlay_weight)

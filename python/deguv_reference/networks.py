@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import pairwise
 from types import SimpleNamespace
 
 import torch
@@ -27,9 +28,7 @@ class Dense(nn.Linear):
 class Head(nn.ModuleList):
     def __init__(self, inputs: int, outputs: int, config: SimpleNamespace) -> None:
         sizes = [inputs, *config.hidden_sizes]
-        hidden = [
-            Dense(a, b, config.hidden_layer_norm) for a, b in zip(sizes, sizes[1:], strict=False)
-        ]
+        hidden = [Dense(a, b, config.hidden_layer_norm) for a, b in pairwise(sizes)]
         super().__init__([*hidden, Dense(sizes[-1], outputs, normalise=False)])
 
     def forward(self, x: Tensor) -> Tensor:
@@ -87,7 +86,7 @@ class Masker(Network):
         if not self.convolutions:
             return torch.ones_like(millimetres).unsqueeze(2)
         logits = self.convolve(self.encode(millimetres).flatten(0, 1).unsqueeze(1))
-        return functional.hardtanh(logits, 0, 1).unflatten(0, millimetres.shape[:2])
+        return functional.hardtanh(logits, 0, 1).reshape_as(millimetres).unsqueeze(2)
 
 
 class Encoder(Network):

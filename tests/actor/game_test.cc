@@ -66,6 +66,25 @@ TEST(GameTest, ObservationsStackOldestFirstAndRepeatTheFirstPicture) {
   EXPECT_TRUE(seen.state.flatten().equal(at::tensor({0.5F, 2.0F, 0.5F, 8.0F})));
 }
 
+TEST(GameTest, KeptMasksGiveTheSameActionsAsFreshOnes) {
+  const Config config = TestConfig("frame_stack: 3");
+  const TaskInfo& task = *FindTask(config.task).value();
+  const Policy policy(config, task.LayoutFor(config), {}, 1);
+  const auto play = [&](bool keep) {
+    const at::NoGradGuard no_grad;
+    Game first(task.make(config, {}).value(), config, task.LayoutFor(config));
+    Game second(task.make(config, {}).value(), config, task.LayoutFor(config));
+    first.Begin(1, 0, 100);
+    for (int decision = 0; decision < 12; ++decision) {
+      if (decision % 7 == 0) second.Begin(decision, 0, 100);
+      if (!keep) first.ForgetMasks();
+      Game::Play(policy, std::array{&first, &second}, at::ones({2, 4}));
+    }
+    return std::pair(first.episode().actions, second.episode().actions);
+  };
+  EXPECT_EQ(play(true), play(false));
+}
+
 TEST(ExplorationTest, NoiseHasUnitVarianceAndTheStatedCorrelation) {
   Exploration exploration(1, 1, 0.7);
   double squares = 0;

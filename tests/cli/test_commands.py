@@ -106,3 +106,13 @@ def test_benchmarks_say_what_they_measured():
     updating = run_json("bench", "update", "--seconds", 1, *settings(batch_size=16))
     assert updating["batch_size"] == 16
     assert updating["seconds_per_update"] * updating["updates"] >= 1
+
+
+def test_the_transport_benchmarks_move_real_data_and_leave_nothing(tmp_path):
+    small = ["--preset", "quick", "--seconds", 1]
+    assert run_json("bench", "actor", *small, cwd=tmp_path)["frames_per_second"] > 0
+    replay = run_json("bench", "replay", *small, cwd=tmp_path)
+    assert min(replay["insert_transitions_per_second"], replay["sample_transitions_per_second"]) > 0
+    assert 100 < replay["bytes_per_transition"] < 5 * 32 * 32
+    assert run_json("bench", "weights", *small, cwd=tmp_path)["bytes"] > 4 * 1568 * 64
+    assert not list(tmp_path.iterdir())

@@ -22,7 +22,7 @@ def rows(path):
 def test_the_system_learns(tmp_path):
     summary = train(tmp_path)
     assert (summary["frames"], summary["updates"]) == (7000, 3250)
-    # These need the replay to pair the right pictures, actions and rewards, and the masker to learn.
+    # This needs a masker that learns, and a replay that keeps pictures with their actions.
     assert summary["modes"]["train"]["return"] > LEARNED
     assert summary["modes"]["train"]["success"] > 0.8
     # Actors do well, in their episodes of 5 steps, only if weights reach them.

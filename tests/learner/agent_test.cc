@@ -1,7 +1,9 @@
 #include "learner/agent.h"
 
 #include "learner/overlays.h"
+#include "learner/self_check.h"
 #include "media/image_file.h"
+#include "ops/cpu/gemm.h"
 #include "tests/helpers.h"
 
 namespace deguv {
@@ -14,7 +16,7 @@ struct Bench {
       : config(TestConfig("image_size: 32\nbatch_size: 8\noverlay_images: 4\n" + yaml)),
         replay(config, kLayout, {50, 51}, at::kCPU),
         agent(config, kLayout, {}, MakeOverlays(config).value()) {
-    replay.Add(RandomEpisode(kLayout, 50, 1));
+    replay.Add(NoiseEpisode(kLayout, 50, 1));
   }
   void Update(int times) {
     for (int i = 0; i < times; ++i) agent.Update(replay.Sample(agent.draw()));
@@ -78,6 +80,13 @@ TEST(AgentTest, NoSeedStartsWithASaturatedMask) {
       EXPECT_GT(((mask > 0) & (mask < 1)).mean(at::kFloat).item<float>(), 0.99) << yaml << seed;
     }
   }
+}
+
+TEST(SelfCheckTest, PassesTheSameArithmeticAndNoticesAnother) {
+  ASSERT_OK(CheckAgainstCpu({}, /*tolerance=*/0));
+  if (!cpu::HasBf16()) GTEST_SKIP() << "this CPU has no bfloat16 instructions";
+  EXPECT_THAT(CheckAgainstCpu({.bf16 = true}, /*tolerance=*/1e-4),
+              FailsSaying("differs from the CPU's"));
 }
 
 TEST(OverlaysTest, AFolderSuppliesCropsOfItsOwnPhotographs) {

@@ -9,7 +9,7 @@ constexpr Layout kLayout{.image_size = 8, .action_size = 1, .state_size = 1};
 
 // Its depths, states and actions all count up from `first`, and reward t is t + 1.
 Episode Counting(int first, int transitions, bool terminal = false) {
-  Episode episode = RandomEpisode(kLayout, transitions, 1);
+  Episode episode = NoiseEpisode(kLayout, transitions, 1);
   for (size_t i = 0; i < episode.depth.size(); ++i) episode.depth[i] = first + i / kLayout.pixels();
   std::iota(episode.states.begin(), episode.states.end(), first);
   std::iota(episode.actions.begin(), episode.actions.end(), first);

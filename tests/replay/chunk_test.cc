@@ -7,7 +7,7 @@ TEST(ChunkTest, AnyEpisodeRoundTripsWithoutLoss) {
   Random random(1);
   for (int trial = 0; trial < 40; ++trial) {
     const Layout layout{1 + random.Below(20), 1 + random.Below(7), random.Below(3)};
-    Episode episode = RandomEpisode(layout, 1 + random.Below(12), trial);
+    Episode episode = NoiseEpisode(layout, 1 + random.Below(12), trial);
     episode.terminal = trial % 2 == 0;
     if (trial % 3 > 0) episode.success = trial % 3 == 1;
     const Episode read = DecodeChunk(EncodeChunk(episode, layout), layout).value();
@@ -21,7 +21,7 @@ TEST(ChunkTest, AnyEpisodeRoundTripsWithoutLoss) {
 
 TEST(ChunkTest, APictureThatRepeatsCostsAlmostNothing) {
   const Layout layout{.image_size = 32, .action_size = 1};
-  Episode episode = RandomEpisode(layout, 50, 1);
+  Episode episode = NoiseEpisode(layout, 50, 1);
   for (size_t i = 0; i < episode.colour.size(); ++i)
     episode.colour[i] = episode.colour[i % (3 * layout.pixels())];
   for (size_t i = 0; i < episode.depth.size(); ++i)

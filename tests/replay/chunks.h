@@ -11,7 +11,7 @@ inline constexpr uint64_t kRun = 77;
 
 // Its lease is its sequence number, so that tests can tell which arrived.
 inline proto::Chunk TestChunk(uint64_t sequence, int transitions = 10) {
-  proto::Chunk chunk = EncodeChunk(RandomEpisode(kLayout, transitions, sequence), kLayout);
+  proto::Chunk chunk = EncodeChunk(NoiseEpisode(kLayout, transitions, sequence), kLayout);
   chunk.set_run(kRun);
   chunk.set_writer(1);
   chunk.set_sequence(sequence);

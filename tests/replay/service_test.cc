@@ -50,7 +50,7 @@ TEST_F(ReplayServiceTest, EveryChunkArrivesOnceEvenThroughAShardsRestart) {
   ASSERT_OK(writer.Flush({}));
   int64_t transitions = 0;
   for (const auto& [lease, arrival] : Collect(*reader, 60)) {
-    EXPECT_EQ(arrival.episode.value_or(Episode()).depth, RandomEpisode(kLayout, 10, lease).depth);
+    EXPECT_EQ(arrival.episode.value_or(Episode()).depth, NoiseEpisode(kLayout, 10, lease).depth);
     EXPECT_TRUE(arrival.is_new);
     transitions = std::max(transitions, arrival.lifetime.transitions);
   }

@@ -11,7 +11,9 @@ namespace deguv {
 class Stopwatch {
  public:
   struct Timing {
-    int64_t repeats;
+    [[nodiscard]] double rate() const { return count / seconds; }
+
+    int64_t count;
     double seconds;
   };
 
@@ -19,15 +21,14 @@ class Stopwatch {
     flags.Number("--seconds", seconds_, 1, 3600, "How long to measure for; by default 5");
   }
 
-  // Calls `work` twice to warm up, and then until the time has passed.
+  // Calls `work`, which returns how many things it did, once to warm up and then until the time
+  // has passed.
   Timing Measure(const auto& work, const std::stop_token& stop) const {
-    work();
     work();
     const auto start = std::chrono::steady_clock::now();
     Timing timing{};
     do {
-      work();
-      ++timing.repeats;
+      timing.count += work();
       timing.seconds =
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     } while (timing.seconds < seconds_ && !stop.stop_requested());

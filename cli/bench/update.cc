@@ -2,11 +2,10 @@
 // on episodes of random actions.
 
 #include "absl/strings/str_format.h"
-#include "actor/exploration.h"
-#include "actor/game.h"
+#include "cli/bench/fixtures.h"
+#include "cli/bench/stopwatch.h"
 #include "cli/commands.h"
 #include "cli/config_flags.h"
-#include "cli/stopwatch.h"
 #include "learner/agent.h"
 #include "learner/overlays.h"
 #include "learner/sizing.h"
@@ -36,14 +35,8 @@ class BenchUpdate final : public Command {
     UseThreads(threads);
 
     DeviceReplay replay(config, layout, size, compute.device);
-    ASSIGN_OR_RETURN(auto environment, task.make(config, {}));
-    Game game(std::move(environment), config, layout);
-    Exploration exploration(config.seed, layout.action_size, 0);
-    for (int episode = 0; episode < kEpisodes; ++episode) {
-      for (game.Begin(episode, 0, task.horizon); !game.over();)
-        game.Advance(exploration.UniformAction());
-      replay.Add(game.episode());
-    }
+    ASSIGN_OR_RETURN(const auto episodes, RandomEpisodes(experiment, kEpisodes));
+    for (const Episode& episode : episodes) replay.Add(episode);
     ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
     Agent agent(config, layout, compute, overlays);
 
@@ -51,11 +44,11 @@ class BenchUpdate final : public Command {
         [&] {
           for (int i = 0; i < config.actor_every; ++i) agent.Update(replay.Sample(agent.draw()));
           Synchronise(compute.device);
+          return config.actor_every;
         },
         stop);
     RETURN_IF_ERROR(agent.CheckHealth());
-    const int64_t updates = timing.repeats * config.actor_every;
-    const double seconds = timing.seconds / updates;
+    const double seconds = 1 / timing.rate();
     return Output{{{"algorithm", config.algorithm},
                    {"preset", config.preset},
                    {"compute", compute.Describe()},
@@ -63,7 +56,7 @@ class BenchUpdate final : public Command {
                    {"batch_size", config.batch_size},
                    {"action_size", layout.action_size},
                    {"state_size", layout.state_size},
-                   {"updates", updates},
+                   {"updates", timing.count},
                    {"seconds_per_update", seconds}},
                   absl::StrFormat("%s, %s, batch %d, %s, %d threads: %.2f ms per update\n",
                                   config.algorithm, config.preset, config.batch_size,

@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_format.h"
 #include "actor/exploration.h"
+#include "cli/bench/stopwatch.h"
 #include "cli/commands.h"
 #include "cli/config_flags.h"
-#include "cli/stopwatch.h"
 #include "common/text.h"
 
 namespace deguv {
@@ -39,18 +39,19 @@ class BenchEnv final : public Command {
             for (int i = 0; i < config.action_repeat && step < task.horizon; ++i, ++step)
               environment->Step(action);
           }
+          return task.horizon;
         },
         stop);
-    const double rate = timing.repeats * task.horizon / timing.seconds;
-    return Output{{{"task", task.name},
-                   {"mode", mode},
-                   {"image_size", config.image_size},
-                   {"action_repeat", config.action_repeat},
-                   {"frames", timing.repeats * task.horizon},
-                   {"frames_per_second", rate}},
-                  absl::StrFormat(
-                      "%s, %s, %dx%d RGB-D every %d frames, one thread: %.0f frames/s\n", task.name,
-                      mode, config.image_size, config.image_size, config.action_repeat, rate)};
+    return Output{
+        {{"task", task.name},
+         {"mode", mode},
+         {"image_size", config.image_size},
+         {"action_repeat", config.action_repeat},
+         {"frames", timing.count},
+         {"frames_per_second", timing.rate()}},
+        absl::StrFormat("%s, %s, %dx%d RGB-D every %d frames, one thread: %.0f frames/s\n",
+                        task.name, mode, config.image_size, config.image_size, config.action_repeat,
+                        timing.rate())};
   }
 
  private:
