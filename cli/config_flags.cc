@@ -14,7 +14,9 @@ void ConfigFlags::Declare(Flags& flags, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     flags.Each(
         "--" + key,
-        [this, key](const std::string& value) { assignments_.push_back(key + "=" + value); },
+        [this, key](const std::string& value) {
+          assignments_.push_back(absl::StrCat(key, "=", value));
+        },
         (*FindConfigKey(key))->help);
   }
   flags.Text("--config", file_, "A YAML file of keys and values; `deguv list --keys` names them");

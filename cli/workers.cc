@@ -22,7 +22,7 @@ class Worker final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const auto metrics, ServeMetrics(network_.metrics, network_.insecure));
-    const absl::Status status =
+    absl::Status status =
         role_({.learner = learner_, .insecure = network_.insecure, .index = UniqueId()}, stop);
     if (!absl::IsCancelled(status)) return status;
     Log(status.message());

@@ -39,8 +39,8 @@ std::string OrDash(double value, int decimals, const char* unit = "") {
 
 }  // namespace
 
-Monitor::Monitor(const Config& config, const Path& run_dir, const Progress& start)
-    : config_(config),
+Monitor::Monitor(Config config, const Path& run_dir, const Progress& start)
+    : config_(std::move(config)),
       training_(run_dir, "training", start.epoch),
       evaluation_(run_dir, "evaluation", start.epoch),
       history_{start},

@@ -15,7 +15,7 @@ namespace deguv {
 // RecordEvaluation may be called from any thread; the others only from one.
 class Monitor {
  public:
-  Monitor(const Config& config, const Path& run_dir, const Progress& start);
+  Monitor(Config config, const Path& run_dir, const Progress& start);
 
   // `lag` is the number of updates made since the weights that began the episode.
   void RecordEpisode(const Episode& episode, int64_t lag);

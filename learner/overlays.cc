@@ -48,7 +48,7 @@ absl::Status FillFromFolder(const Config& config, const Tensor& overlays,
 }  // namespace
 
 absl::StatusOr<Tensor> MakeOverlays(const Config& config, const std::stop_token& stop) {
-  const Tensor overlays =
+  Tensor overlays =
       at::empty({config.overlay_images, 3, config.image_size, config.image_size}, at::kByte);
   if (!config.overlay_folder.empty()) {
     RETURN_IF_ERROR(Within("overlay_folder", FillFromFolder(config, overlays, stop)));

@@ -22,8 +22,11 @@ int EpisodeLength(const Config& config, int horizon, int64_t episode) {
   return (frames + config.action_repeat - 1) / config.action_repeat;
 }
 
-Pacer::Pacer(const Config& config, int horizon, uint64_t epoch, const Counts& counts)
-    : config_(config), horizon_(horizon), first_id_(epoch << kEpochShift), counts_(counts) {}
+Pacer::Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts)
+    : config_(std::move(config)),
+      horizon_(horizon),
+      first_id_(epoch << kEpochShift),
+      counts_(counts) {}
 
 std::vector<Lease> Pacer::Grant(int wanted, absl::Time now, absl::Duration wait) {
   std::unique_lock lock(mutex_);

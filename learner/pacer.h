@@ -33,7 +33,7 @@ class Pacer {
   static constexpr absl::Duration kLeaseTerm = absl::Seconds(10);
 
   // Lease ids differ from those of any other epoch.
-  Pacer(const Config& config, int horizon, uint64_t epoch, const Counts& counts);
+  Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts);
 
   // Grants as many as `wanted` whole episodes, waiting up to `wait` for the first.
   std::vector<Lease> Grant(int wanted, absl::Time now, absl::Duration wait = absl::ZeroDuration());

@@ -70,7 +70,7 @@ proto::Chunk EncodeChunk(const Episode& episode, const Layout& layout) {
 
 absl::Status CheckChunk(const proto::Chunk& chunk, const Layout& layout) {
   const int64_t transitions = chunk.rewards_size();
-  if (transitions == 0 || chunk.frames() < transitions ||
+  if (transitions == 0 || std::cmp_less(chunk.frames(), transitions) ||
       chunk.actions_size() != transitions * layout.action_size ||
       chunk.states_size() != (transitions + 1) * layout.state_size) {
     return Invalid("a chunk's ", transitions, " rewards do not fit its ", chunk.frames(),

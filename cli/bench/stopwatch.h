@@ -23,7 +23,7 @@ class Stopwatch {
 
   // Calls `work`, which returns how many things it did, once to warm up and then until the time
   // has passed.
-  Timing Measure(const auto& work, const std::stop_token& stop) const {
+  [[nodiscard]] Timing Measure(const auto& work, const std::stop_token& stop) const {
     work();
     const auto start = std::chrono::steady_clock::now();
     Timing timing{};

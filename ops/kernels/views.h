@@ -47,7 +47,8 @@ struct Views {
   }
 
   // What the change of contrast adds to each pixel, after scaling it.
-  DEGUV_PORTABLE Rgb ContrastShift(auto team, float contrast, const auto& pixel) const {
+  [[nodiscard]] DEGUV_PORTABLE Rgb ContrastShift(auto team, float contrast,
+                                                 const auto& pixel) const {
     if (contrast == 1) return {};
     return team.Sum(pixels, pixel) * ((1 - contrast) / static_cast<float>(pixels));
   }

@@ -21,10 +21,8 @@ void Enclose(std::span<Box> triangles, int splits, std::vector<Box>& bounds) {
   for (const Box& triangle : triangles) all.extend(triangle);
   int axis = 0;
   all.sizes().maxCoeff(&axis);
-  const size_t lower =
-      std::partition(triangles.begin(), triangles.end(),
-                     [&](const Box& box) { return box.center()[axis] < all.center()[axis]; }) -
-      triangles.begin();
+  const auto is_lower = [&](const Box& box) { return box.center()[axis] < all.center()[axis]; };
+  const size_t lower = triangles.size() - std::ranges::partition(triangles, is_lower).size();
   if (splits == 0 || triangles.size() <= kFewTriangles || lower == 0 || lower == triangles.size()) {
     bounds.push_back(all);
     return;

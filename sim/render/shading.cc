@@ -70,7 +70,7 @@ void AddLight(const std::vector<Material>& materials, const Light& light, RTCSce
     rtcOccluded16(lit.data(), occluders, &rays, &arguments);
   }
   for (size_t i = 0; i < packet.size(); ++i) {
-    if (lit[i] != 0 && !(light.casts_shadows && rays.tfar[i] < 0)) packet[i].colour += direct[i];
+    if (lit[i] != 0 && (!light.casts_shadows || rays.tfar[i] >= 0)) packet[i].colour += direct[i];
   }
 }
 
