@@ -12,6 +12,7 @@ dependencies:
   - gtest=1.17.0
   - gxx=14.4.0
   - libabseil=20260107.1
+  - libcrc32c=1.1.2
   - libgrpc=1.80.0
   - libhwy=1.4.0
   - libmujoco=3.12.0

@@ -8,10 +8,10 @@
 #include <cerrno>
 #include <utility>
 
-#include "absl/crc/crc32c.h"
 #include "common/random.h"
 #include "common/status.h"
 #include "common/text.h"
+#include "crc32c/crc32c.h"
 
 namespace deguv {
 
@@ -122,8 +122,6 @@ absl::StatusOr<File> ClaimFolder(const Path& folder) {
   return lock;
 }
 
-uint32_t Checksum(std::string_view bytes) {
-  return static_cast<uint32_t>(absl::ComputeCrc32c(bytes));
-}
+uint32_t Checksum(std::string_view bytes) { return crc32c::Crc32c(bytes.data(), bytes.size()); }
 
 }  // namespace deguv

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "absl/crc/crc32c.h"
 #include "absl/strings/str_format.h"
+#include "common/files.h"
 #include "common/status.h"
 
 namespace deguv {
@@ -24,9 +24,7 @@ const std::map<at::ScalarType, std::string> kTypeNames = {
     {at::kFloat, "F32"}, {at::kLong, "I64"}, {at::kShort, "I16"}, {at::kByte, "U8"}};
 
 std::string ChecksumOf(std::string_view file) {
-  return absl::StrFormat(
-      "%08x",
-      static_cast<uint32_t>(absl::ComputeCrc32c(file.substr(kChecksumStart + kChecksumDigits))));
+  return absl::StrFormat("%08x", Checksum(file.substr(kChecksumStart + kChecksumDigits)));
 }
 
 absl::StatusOr<Tensor> ReadTensor(const json& entry, std::string_view data) {

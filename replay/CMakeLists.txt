@@ -1,4 +1,4 @@
 deguv_library(replay
-  SOURCES chunk.cc reader.cc records.cc service.cc shard.cc writer.cc
+  SOURCES chunk.cc pictures.cc reader.cc records.cc service.cc shard.cc writer.cc
   USES deguv_network deguv_proto zstd::libzstd_shared)
-set_source_files_properties(chunk.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(pictures.cc PROPERTIES COMPILE_OPTIONS -O3)

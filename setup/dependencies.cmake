@@ -17,6 +17,8 @@ function(deguv_import name header)
   endforeach()
 endfunction()
 
+# The packaged Abseil computes CRC-32C without the CPU's instruction.
+deguv_import(checksum crc32c/crc32c.h crc32c)
 deguv_import(ffmpeg libavcodec/avcodec.h avformat avcodec swscale avutil)
 
 # LibTorch's own CMake package rewrites compiler flags and wants every CUDA library's headers.

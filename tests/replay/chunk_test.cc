@@ -8,6 +8,10 @@ TEST(ChunkTest, AnyEpisodeRoundTripsWithoutLoss) {
   for (int trial = 0; trial < 40; ++trial) {
     const Layout layout{1 + random.Below(20), 1 + random.Below(7), random.Below(3)};
     Episode episode = NoiseEpisode(layout, 1 + random.Below(12), trial);
+    // Leaves stretches unchanged from one picture to the next.
+    for (size_t i = 3 * layout.pixels(); i < episode.colour.size(); ++i) {
+      if (i / (1 + 5 * trial) % 3 != 0) episode.colour[i] = episode.colour[i - 3 * layout.pixels()];
+    }
     episode.terminal = trial % 2 == 0;
     if (trial % 3 > 0) episode.success = trial % 3 == 1;
     const Episode read = DecodeChunk(EncodeChunk(episode, layout), layout).value();
@@ -38,7 +42,9 @@ TEST(ChunkTest, MalformedChunksAreRefused) {
   EXPECT_THAT(decode_after([](auto& c) { c.add_actions(0); }), FailsSaying("do not fit"));
   EXPECT_THAT(decode_after([](auto& c) { c.set_rewards(3, NAN); }), FailsSaying("not finite"));
   EXPECT_THAT(decode_after([](auto& c) { c.set_pictures(TestChunk(1, 11).pictures()); }),
-              FailsSaying("not the expected"));
+              FailsSaying("at most"));
+  EXPECT_THAT(decode_after([](auto& c) { c.set_pictures(TestChunk(1, 9).pictures()); }),
+              FailsSaying("do not decompress"));
   EXPECT_THAT(decode_after([](auto& c) { (*c.mutable_pictures())[100] ^= 1; }),
               FailsSaying("do not decompress"));
 }
