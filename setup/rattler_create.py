@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import sys
 
 import rattler
@@ -11,7 +12,9 @@ import rattler
 
 async def create(prefix: str, specs: list[str]) -> None:
     machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
-    records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
+    # Rattler spells conda's name=version=build as name version.* build.
+    wanted = [re.sub(r"=(.*)=", r" \1.* ", spec) for spec in specs]
+    records = await rattler.solve(["conda-forge"], wanted, virtual_packages=machine)
     await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
 
 
