@@ -92,7 +92,7 @@ def speeds(result: Result) -> dict[str, float]:
 
 
 def spread(values: list[float]) -> str:
-    return f"{statistics.median(values):.5g} ({min(values):.5g} to {max(values):.5g})"
+    return f"{statistics.median(values):.6g} ({min(values):.6g} to {max(values):.6g})"
 
 
 def describe(title: str, taken: dict[str, list[float]]) -> str:
