@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "common/config_keys.h"
 #include "common/presets.h"
 #include "common/status.h"
@@ -93,7 +94,8 @@ absl::Status Check(const Config& c) {
 absl::StatusOr<Settings> ParseSettings(const std::string& yaml) {
   std::vector<YAML::Node> documents;
   try {
-    documents = YAML::LoadAll(yaml);
+    // YAML counts a lone carriage return as a line end, but yaml-cpp does not.
+    documents = YAML::LoadAll(absl::StrReplaceAll(yaml, {{"\r\n", "\n"}, {"\r", "\n"}}));
   } catch (const YAML::Exception& error) {
     return Invalid("line ", error.mark.line + 1, ": ", error.msg);
   }

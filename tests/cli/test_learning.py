@@ -34,3 +34,8 @@ def test_the_system_learns(tmp_path):
 
 def test_it_stays_blind_if_the_masker_cannot_learn(tmp_path):
     assert train(tmp_path, masker_learning_rate=0)["modes"]["train"]["return"] < BLIND
+
+
+def test_actors_stay_blind_without_the_broadcast(tmp_path):
+    train(tmp_path, publish_every=1_000_000)
+    assert float(rows(tmp_path / "training.csv")[-1]["episode_return"]) < BLIND / 4

@@ -24,7 +24,7 @@ TEST(ConfigTest, FilesAsPeopleSaveThemGiveTheSameResult) {
                             "frames: 1000000\r\nmask_first: true\r\n",
                             "FRAMES: 1e6\nMask-First: Yes\npreset: Quick",
                             "---\n# A note.\nframes: '1_000_000'  \n\nmask_first: ON\n...\n",
-                            "frames: 1.0E+6\nmask_first: 1"}) {
+                            "# Old Mac line ends.\rframes: 1.0E+6\rmask_first: 1"}) {
     EXPECT_EQ(ToYaml(TestConfig(typed)), clean) << typed;
   }
 }
