@@ -7,11 +7,14 @@ import os
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".deguv"
+if " " in str(HOME):  # conda's compilers cannot run from such a path.
+    HOME = Path.home() / ".cache/deguv" / f"{zlib.crc32(bytes(ROOT)):08x}"
 
 
 class SetupError(Exception):
@@ -26,7 +29,7 @@ class Workspace:
     """Exclusive use of HOME for the length of a `with` block."""
 
     def __enter__(self) -> Workspace:
-        HOME.mkdir(exist_ok=True)
+        HOME.mkdir(parents=True, exist_ok=True)
         self._lock = os.open(HOME / "lock", os.O_CREAT | os.O_RDWR, 0o644)
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
