@@ -115,8 +115,8 @@ bool Unpack(std::string_view& packed, int64_t count, int64_t length, std::vector
 
 // Not initialised: most of it is never touched.
 auto Scratch(size_t size) {
-  return std::make_unique_for_overwrite<uint8_t[]>(size);
-}  // NOLINT(*-c-arrays)
+  return std::make_unique_for_overwrite<uint8_t[]>(size);  // NOLINT(modernize-avoid-c-arrays)
+}
 
 }  // namespace
 
