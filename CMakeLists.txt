@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(deguv VERSION 0.1.0 LANGUAGES CXX)
 
 option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
+set(DEGUV_BUNDLE "" CACHE PATH "For the GPU bundle: the folder of pip's torch package")
 set(DEGUV_ASSETS "" CACHE PATH "Where the asset packages are unpacked")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - cli11=2.7.2
   - cmake=4.4.4
+  - cpp-httplib=0.43.2
   - eigen=5.0.1
   - embree=4.4.1
   - ffmpeg=8.1.1=lgpl*
@@ -20,6 +21,7 @@ dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - ninja=1.13.2
   - nlohmann_json=3.12.0
+  - openssl=3
   - pip
   - prometheus-cpp=1.3.0
   - python=3.13

@@ -56,7 +56,7 @@ absl::StatusOr<std::optional<proto::WeightsVersion>> LearnerClient::LoadWeights(
   if (piece.finished()) return Finished();
   if (bytes.empty()) return std::nullopt;
   ASSIGN_OR_RETURN(const TensorFile file, Within("the learner's weights", ParseTensorFile(bytes)));
-  RETURN_IF_ERROR(Within("the learner's weights", CopyTensors(file.tensors, policy.Weights())));
+  RETURN_IF_ERROR(Within("the learner's weights", policy.Load(file.tensors)));
   return piece.version();
 }
 

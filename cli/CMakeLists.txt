@@ -1,6 +1,7 @@
 add_executable(deguv
   bench/actor.cc bench/env.cc bench/fixtures.cc bench/replay.cc bench/update.cc bench/weights.cc
-  command_line.cc config_flags.cc eval.cc learner.cc list.cc main.cc replay.cc rollout.cc scores.cc train.cc training_run.cc workers.cc)
+  command_line.cc config_flags.cc doctor.cc eval.cc learner.cc list.cc main.cc replay.cc rollout.cc
+  scores.cc train.cc training_run.cc workers.cc)
 target_link_libraries(deguv PRIVATE deguv_actor deguv_learner CLI11::CLI11)
 deguv_use_torch_header(deguv)
 # These need no LibTorch, and compile sooner without it.

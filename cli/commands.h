@@ -13,6 +13,7 @@ CommandEntry ActorCommand();      // workers.cc
 CommandEntry EvaluatorCommand();  // workers.cc
 CommandEntry RolloutCommand();
 CommandEntry ListCommand();
+CommandEntry DoctorCommand();
 CommandEntry BenchEnvCommand();
 CommandEntry BenchActorCommand();
 CommandEntry BenchUpdateCommand();

@@ -25,7 +25,8 @@ class LearnerRole final : public Command {
       RETURN_IF_ERROR(ParseAddress(address, insecure).status());
     RETURN_IF_ERROR(ParseAddress(listen_, insecure).status());
     // An actor may share this machine, and a small update crawls if its threads fight for a core.
-    RETURN_IF_ERROR(run_.Open(/*actors=*/1, stop));
+    int actors = 1;
+    RETURN_IF_ERROR(run_.Open(actors, stop));
     const auto address = run_.learner().Start(listen_, shards_, insecure, stop);
     if (absl::IsCancelled(address.status())) return run_.Close(/*finished=*/false, stop);
     RETURN_IF_ERROR(address.status());

@@ -76,9 +76,8 @@ absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const ScoreOptions& o
   const Progress& progress = checkpoint.progress;
   ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(config.task));
   ASSIGN_OR_RETURN(const auto modes, ChooseModes(*task, options.modes));
-  const Policy policy(config, task->LayoutFor(config), ActingCompute(config));
-  RETURN_IF_ERROR(Within("the checkpoint",
-                         CopyTensors(checkpoint.tensors, policy.Weights(), kEvaluationPrefix)));
+  Policy policy(config, task->LayoutFor(config), ActingCompute(config));
+  RETURN_IF_ERROR(Within("the checkpoint", policy.Load(checkpoint.tensors, kEvaluationPrefix)));
   if (!options.pictures.empty()) RETURN_IF_ERROR(MakeFolder(options.pictures));
 
   Log("evaluating ", options.episodes, " episodes in each mode");

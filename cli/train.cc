@@ -16,7 +16,8 @@ class Train final : public Command {
  public:
   void Declare(Flags& flags) override {
     run_.Declare(flags);
-    flags.Number("--actors", actors_, 1, 1024, "Actor threads; by default half the cores");
+    flags.Number("--actors", actors_, 1, 1024,
+                 "Actor threads; by default as many as can be kept busy");
     flags.Number("--shards", shards_, 1, 256,
                  "Replay shards; by default one, and never fewer than the run has");
   }
@@ -69,7 +70,7 @@ class Train final : public Command {
   std::vector<std::unique_ptr<Server>>
       servers_;  // They outlive the learner, which reads from them.
   TrainingRun run_;
-  int actors_ = std::max(1, AvailableCores() / 2);
+  int actors_ = 0;
   int shards_ = 1;
 };
 

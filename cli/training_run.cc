@@ -5,6 +5,7 @@
 #include "cli/scores.h"
 #include "common/console.h"
 #include "learner/sizing.h"
+#include "media/image_file.h"
 
 namespace deguv {
 namespace {
@@ -36,7 +37,7 @@ void TrainingRun::Declare(Flags& flags) {
   network_.Declare(flags);
 }
 
-absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
+absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(experiment_, config_flags_.Resolve());
   const auto& [config, task] = experiment_;
   if (directory_.empty()) {
@@ -52,8 +53,10 @@ absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
   };
   if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
     RETURN_IF_ERROR(claim());
+  ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
+  if (actors == 0) actors = DefaultActors(config, task->horizon, compute);
   RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));
-  const int threads = LearnerThreads(config, actors);
+  const int threads = compute.device.is_cuda() ? 1 : LearnerThreads(config, actors);
   UseThreads(threads);
   ASSIGN_OR_RETURN(learner_,
                    Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
@@ -66,7 +69,8 @@ absl::Status TrainingRun::Open(int actors, const std::stop_token& stop) {
   Log(resumed ? absl::StrCat("resuming ", directory_, " from update ", resumed->progress.updates)
               : "training into " + directory_,
       "; learning on ", learner_->compute().Describe(), ", ", threads,
-      threads == 1 ? " thread" : " threads");
+      threads == 1 ? " thread" : " threads", ", beside ", actors,
+      actors == 1 ? " actor" : " actors");
   return absl::OkStatus();
 }
 
@@ -101,7 +105,7 @@ absl::StatusOr<Output> TrainingRun::Close(bool finished, const std::stop_token& 
                    {.episodes = config.final_episodes,
                     .appearances = config.appearances,
                     .seed = config.seed,
-                    .pictures = directory_},
+                    .pictures = HasCodecs() ? directory_ : ""},
                    stop);
   }
   if (absl::IsCancelled(output.status())) {

@@ -23,6 +23,7 @@ struct Config {
   double minutes = 0;
   std::string device = "auto";
   std::string precision = "auto";
+  bool gpu_fusion = true;
   int threads = 0;
   int environments = 4;
   int credit_window = 2000;

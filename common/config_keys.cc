@@ -37,6 +37,7 @@ std::vector<ConfigKey> MakeKeys() {
     {KEY(minutes), {0, 1e7}, "Stop after this much training time in all; 0 for no limit", kMayChange},
     {KEY(device), OneOf({"auto", "cpu", "cuda"}), "Where the learner computes", kMayChange},
     {KEY(precision), OneOf({"auto", "fp32", "bf16"}), "Of convolutions and matrix products; auto takes bf16 where the hardware has it", kMayChange},
+    {KEY(gpu_fusion), {}, "On a GPU, fuse the convolutions and replay the update as a CUDA graph; false for plain operations", kMayChange},
     {KEY(threads), {0, 1024}, "The learner's CPU threads; 0 chooses by the size of the update", kMayChange},
     {KEY(environments), {1, 256}, "Environments in each actor", kMayChange},
     {KEY(credit_window), {1, 1e8}, "Transitions by which actors may run ahead of the updates", kMayChange},

@@ -41,14 +41,26 @@ Agent::Agent(const Config& config, const Layout& layout, const Compute& compute,
       auxiliary_adam_("auxiliary", policy_.groups()[1], {.rate = config.auxiliary_learning_rate}),
       draw_{.seed = static_cast<uint64_t>(config.seed),
             .update = at::zeros({}, compute.floats().dtype(at::kLong))},
-      fault_(at::zeros_like(draw_.update)) {
+      fault_(at::zeros_like(draw_.update)),
+      with_actor_(Repeater::Make(compute)),
+      without_actor_(Repeater::Make(compute)) {
   target_critic_.parameters().flat().copy_(critic_.parameters().flat());
   for (const Parameters& group : policy_.groups()) {
     averages_.push_back(config.average_updates > 0 ? group.flat().clone() : group.flat());
   }
 }
 
+void Agent::Update(const DeviceReplay& replay) {
+  (ActorIsDue() ? with_actor_ : without_actor_)->Run([&] { Learn(replay.Sample(draw_)); });
+  ++updates_;
+}
+
 void Agent::Update(const Batch& batch) {
+  Learn(batch);
+  ++updates_;
+}
+
+void Agent::Learn(const Batch& batch) {
   const int64_t size = batch.action.size(0);
   const auto noise =
       draw_.Normal(Stream::kActionNoise, size, int64_t{2} * action_size_).chunk(2, 1);
@@ -78,7 +90,7 @@ void Agent::Update(const Batch& batch) {
     loss = loss + auxiliary(features.slice(0, size));
   Minimise(kCritic, loss, {&masker_adam_, &encoder_adam_, &critic_adam_});
 
-  if (updates_ % config_.actor_every == 0) {
+  if (ActorIsDue()) {
     // Detached, so that the actor's loss cannot reshape the encoder or the masker.
     UpdateActor(clean, batch.now.state, noise[1]);
     Track(target_critic_.parameters().flat(), critic_.parameters().flat(), config_.target_rate);
@@ -91,7 +103,6 @@ void Agent::Update(const Batch& batch) {
 
   last_mask_ = mask.detach();
   draw_.update.add_(1);
-  ++updates_;
 }
 
 // y = r + discount (Q_target(s', a') - alpha log pi(a' | s')), with a' from the online actor.

@@ -8,6 +8,7 @@
 #include "learner/critic.h"
 #include "learner/device_replay.h"
 #include "learner/optimiser.h"
+#include "ops/repeater.h"
 #include "policy/policy.h"
 
 namespace deguv {
@@ -21,6 +22,8 @@ class Agent {
 
   // What the next update, and the sampling of its batch, draw from.
   [[nodiscard]] const Draw& draw() const { return draw_; }
+  // Draws a batch and learns from it. On a GPU that is one graph, so give it one replay only.
+  void Update(const DeviceReplay& replay);
   void Update(const Batch& batch);
   [[nodiscard]] int64_t updates() const { return updates_; }
 
@@ -40,6 +43,8 @@ class Agent {
  private:
   enum Loss : uint8_t { kCritic, kActor, kTemperature, kAuxiliary, kLosses };
 
+  [[nodiscard]] bool ActorIsDue() const { return updates_ % config_.actor_every == 0; }
+  void Learn(const Batch& batch);
   [[nodiscard]] Tensor TdTarget(const Batch& batch, const Tensor& next_features,
                                 const Tensor& noise) const;
   [[nodiscard]] Tensor CriticLoss(const Batch& batch, const Tensor& features,
@@ -70,6 +75,7 @@ class Agent {
   Tensor fault_;  // 0, or 1 more than the Loss that was not finite.
   std::array<Tensor, kLosses> losses_;
   Tensor last_mask_, last_target_;
+  const std::unique_ptr<Repeater> with_actor_, without_actor_;
 };
 
 inline constexpr const char* kEvaluationPrefix = "evaluation/";

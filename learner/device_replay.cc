@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/transfer.h"
+
 namespace deguv {
 namespace {
 
@@ -76,7 +78,7 @@ bool DeviceReplay::Add(const Episode& episode) {
   pictures_.length += count + 1;
   rows_.length += count;
   episode_lengths_.push_back(count);
-  window_.copy_(at::tensor({rows_.start, rows_.length}));
+  window_.copy_(Upload(at::tensor({rows_.start, rows_.length}), window_.device()));
   return true;
 }
 
@@ -105,7 +107,9 @@ void DeviceReplay::Ring::Drop(int64_t count) {
   length -= count;
 }
 
-void DeviceReplay::Ring::Write(const Tensor& store, const Tensor& values) const {
+void DeviceReplay::Ring::Write(const Tensor& store, const Tensor& on_host) const {
+  // Only the last, quick copy takes its turn among the updates, which may be reading these rows.
+  const Tensor values = Upload(on_host, store.device());
   const int64_t before_wrap = std::min(values.size(0), capacity - end());
   store.narrow(0, end(), before_wrap).copy_(values.slice(0, 0, before_wrap));
   store.narrow(0, 0, values.size(0) - before_wrap).copy_(values.slice(0, before_wrap));

@@ -41,8 +41,8 @@ class DeviceReplay {
   struct Ring {
     [[nodiscard]] int64_t end() const { return (start + length) % capacity; }
     void Drop(int64_t count);
-    // Copies the host's `values` to the ring's end in `store`.
-    void Write(const Tensor& store, const Tensor& values) const;
+    // Copies rows to the ring's end in `store`.
+    void Write(const Tensor& store, const Tensor& on_host) const;
 
     int64_t capacity, start = 0, length = 0;
   };

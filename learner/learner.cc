@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<Learner>> Learner::Prepare(const Config& config,
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   const ReplaySize size = SizeReplay(config, task.horizon, resumed ? resumed->progress.frames : 0);
   RETURN_IF_ERROR(CheckMemory(config, task.layout, size, compute));
-  if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckAgainstCpu({.device = compute.device}));
+  if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckDevice(compute));
   ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
   std::unique_ptr<Learner> learner(new Learner(config, task, run_dir, compute, overlays, size));
   learner->start_ = resumed ? resumed->progress : Progress{.run = UniqueId()};
@@ -80,13 +80,14 @@ absl::StatusOr<std::string> Learner::Start(const std::string& listen,
                                    Counts{start_.frames, start_.transitions, agent_.updates()});
   monitor_ = std::make_unique<Monitor>(config_, run_dir_, start_);
 
-  RETURN_IF_ERROR(Publish(acting_, agent_.ActingWeights()));
+  Publish(acting_, agent_.ActingWeights());
+  RETURN_IF_ERROR(acting_.sender.Finish());
   service_ = std::make_shared<LearnerService>(LearnerService::Parts{
       .welcome = std::move(welcome),
       .modes = task_.modes,
       .pacer = *pacer_,
-      .acting = acting_,
-      .evaluation = evaluation_,
+      .acting = acting_.broadcast,
+      .evaluation = evaluation_.broadcast,
       .on_report = [this](const auto& scores) { monitor_->RecordEvaluation(scores); }});
   if (BudgetSpent()) service_->Finish();
   ASSIGN_OR_RETURN(server_, Server::Start(listen, insecure, service_));
@@ -113,6 +114,7 @@ absl::StatusOr<bool> Learner::Train(const std::stop_token& stop) {
 
 absl::Status Learner::Loop(const std::stop_token& stop) {
   Every checkpoint(absl::Minutes(config_.checkpoint_minutes));
+  Every health(absl::Seconds(1));
   absl::Time last_advance = absl::Now();
   const auto evaluations = [&] {
     return config_.eval_every > 0 ? progress().frames / config_.eval_every : 0;
@@ -121,7 +123,7 @@ absl::Status Learner::Loop(const std::stop_token& stop) {
   while (!stop.stop_requested() && !BudgetSpent()) {
     const bool ready = pacer_->UpdateEarned() && replay_.transitions() > 0 && reader_->CaughtUp();
     const int64_t held = replay_.transitions();
-    if (ready) RETURN_IF_ERROR(Update());
+    if (ready) Update();
     RETURN_IF_ERROR(TakeArrivals(/*wait=*/!ready, stop));
 
     if (ready || replay_.transitions() != held) last_advance = absl::Now();
@@ -132,9 +134,10 @@ absl::Status Learner::Loop(const std::stop_token& stop) {
     }
     if (evaluations() > offered) {
       offered = evaluations();
-      RETURN_IF_ERROR(Publish(evaluation_, agent_.EvaluationWeights()));
+      Publish(evaluation_, agent_.EvaluationWeights());
     }
-    if (checkpoint.Due()) RETURN_IF_ERROR(Save());
+    if (health.Due()) RETURN_IF_ERROR(agent_.CheckHealth());
+    if (checkpoint.Due()) RETURN_IF_ERROR(BeginSave());
     RETURN_IF_ERROR(monitor_->Report(progress(), agent_));
   }
   return absl::OkStatus();
@@ -157,23 +160,33 @@ absl::Status Learner::TakeArrivals(bool wait, const std::stop_token& stop) {
   return absl::OkStatus();
 }
 
-absl::Status Learner::Update() {
-  agent_.Update(replay_.Sample(agent_.draw()));
+void Learner::Update() {
+  agent_.Update(replay_);
   pacer_->CountUpdate();
-  if (agent_.updates() % config_.publish_every != 0) return absl::OkStatus();
-  return Publish(acting_, agent_.ActingWeights());
+  if (agent_.updates() % config_.publish_every == 0) Publish(acting_, agent_.ActingWeights());
 }
 
-absl::Status Learner::Publish(Broadcast& to, NamedTensors weights) {
+void Learner::Publish(Channel& to, const NamedTensors& weights) {
+  to.sender.Submit([&to, now = progress(), download = Download(weights)] {
+    to.broadcast.Publish(
+        {now.epoch, now.updates, now.frames, Serialise({.tensors = download.Await()})});
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Learner::BeginSave() {
   RETURN_IF_ERROR(agent_.CheckHealth());
-  const Progress now = progress();
-  to.Publish({now.epoch, now.updates, now.frames, Serialise({.tensors = std::move(weights)})});
+  saver_.Submit([this, now = progress(), download = Download(agent_.State())] {
+    absl::Status saved = SaveCheckpoint(run_dir_, {config_, now, download.Await()});
+    if (!saved.ok()) Log("no checkpoint was saved: ", saved.message());
+    return saved;
+  });
   return absl::OkStatus();
 }
 
 absl::Status Learner::Save() {
-  RETURN_IF_ERROR(agent_.CheckHealth());
-  return SaveCheckpoint(run_dir_, {config_, progress(), agent_.State()});
+  RETURN_IF_ERROR(BeginSave());
+  return saver_.Finish();
 }
 
 Progress Learner::progress() const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "common/background.h"
 #include "learner/monitor.h"
 #include "learner/service.h"
 #include "replay/reader.h"
@@ -40,13 +41,19 @@ class Learner {
   [[nodiscard]] Progress progress() const;
 
  private:
+  struct Channel {
+    Broadcast broadcast;
+    Background sender;
+  };
   Learner(const Config& config, TaskFacts task, Path run_dir, const Compute& compute,
           const Tensor& overlays, const ReplaySize& size);
 
   absl::Status Loop(const std::stop_token& stop);
   absl::Status TakeArrivals(bool wait, const std::stop_token& stop);
-  absl::Status Update();
-  absl::Status Publish(Broadcast& to, NamedTensors weights);
+  void Update();
+  // These two take a snapshot, and leave the rest to another thread.
+  void Publish(Channel& to, const NamedTensors& weights);
+  absl::Status BeginSave();
   absl::Status Save();
   [[nodiscard]] bool BudgetSpent() const;
 
@@ -58,7 +65,8 @@ class Learner {
   DeviceReplay replay_;
   Progress start_;
   std::optional<absl::Time> began_;
-  Broadcast acting_, evaluation_;
+  Channel acting_, evaluation_;
+  Background saver_;
 
   // These exist from Start on. The server goes first, since it calls the others.
   std::unique_ptr<Pacer> pacer_;

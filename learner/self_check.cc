@@ -11,43 +11,134 @@ namespace {
 
 constexpr Layout kLayout{.image_size = 24, .action_size = 3, .state_size = 2};
 constexpr int kTransitions = 20;
+constexpr double kTolerance = 0.05;
 
-// By optimiser, each as one vector on the CPU.
-NamedTensors GradientsOfOneUpdate(const Config& config, const Compute& compute,
-                                  const Tensor& overlays) {
-  DeviceReplay replay(config, kLayout, {kTransitions, kTransitions + 1}, compute.device);
-  replay.Add(NoiseEpisode(kLayout, kTransitions, /*seed=*/1, /*farthest=*/1500));
-  Agent agent(config, kLayout, compute, overlays);
-  agent.Update(replay.Sample(agent.draw()));
-  NamedTensors joined;
-  for (const auto& [name, gradient] : agent.Gradients()) {
-    Tensor& all = joined[name.substr(0, name.find('/'))];
-    all = all.defined() ? at::cat({all, gradient.cpu().flatten()}) : gradient.cpu().flatten();
+// A small learner. Its replay holds two episodes, so a third moves the window.
+struct Trial {
+  Trial(const Config& config, const Compute& compute)
+      : replay(config, kLayout, {2 * int64_t{kTransitions}, 2 * int64_t{kTransitions + 1}},
+               compute.device),
+        agent(config, kLayout, compute, MakeOverlays(config).value()) {
+    AddEpisode(/*seed=*/0);
   }
-  return joined;
+
+  void AddEpisode(uint64_t seed) {
+    replay.Add(NoiseEpisode(kLayout, kTransitions, seed, /*farthest=*/1500));
+  }
+
+  // By optimiser, each as one vector.
+  [[nodiscard]] NamedTensors Gradients() const {
+    NamedTensors joined;
+    const Download download(agent.Gradients());
+    for (const auto& [name, gradient] : download.Await()) {
+      Tensor& all = joined["the " + name.substr(0, name.find('/')) + " gradient"];
+      all = all.defined() ? at::cat({all, gradient.flatten()}) : gradient.flatten();
+    }
+    return joined;
+  }
+
+  DeviceReplay replay;
+  Agent agent;
+};
+
+// In the device's own precision. The numbers are small and whole, so none is rounded, and no ReLU
+// opens on one side alone.
+absl::Status CheckConvolutions(const Config& config, const Compute& compute) {
+  at::Generator generator = at::detail::createCPUGenerator(1);
+  const auto numbers = [&](at::IntArrayRef shape, double density) {
+    const Tensor kept = at::rand(shape, generator) < density;
+    return (at::randint(-1, 2, shape, generator) * kept).to(compute.floats()).requires_grad_();
+  };
+  for (const ConvShape& shape : {DepthMaskerShape(config), EncoderShape(config)}) {
+    std::vector<Tensor> leaves = {numbers(
+        {config.batch_size, shape.layers[0].inputs, shape.image_size, shape.image_size}, 1)};
+    for (const ConvLayer& layer : shape.layers) {
+      const int taps = layer.kernel * layer.kernel * layer.inputs;
+      leaves.push_back(
+          numbers({layer.kernel, layer.kernel, layer.inputs, layer.outputs}, 6.0 / taps));
+      leaves.push_back(numbers({layer.outputs}, 1));
+    }
+    const auto results = [&](const Tensor& output) {
+      NamedTensors named = {{"the output", output}};
+      int index = 0;
+      for (const Tensor& gradient : torch::autograd::grad({output}, leaves, {output.detach()}))
+        named[absl::StrCat("gradient ", index++)] = gradient;
+      return named;
+    };
+    // Memory that a kernel wrongly reads before writing now holds NaN.
+    at::full({1 << 22}, NAN, compute.floats());
+    const at::TensorList parameters = at::TensorList(leaves).slice(1);
+    const ConvStack fused(shape, compute);
+    const ConvStack plain(shape, {.device = compute.device});
+    const NamedTensors found = results(fused(leaves[0], parameters));
+    RETURN_IF_ERROR(CompareTensors(found, results(plain.Plain(leaves[0], parameters))));
+  }
+  return absl::OkStatus();
+}
+
+// In fp32, in which two devices can agree closely.
+absl::Status CheckUpdate(const Config& config, const Compute& compute) {
+  Trial trial(config, {.device = compute.device, .fused = compute.fused});
+  Trial on_cpu(config, {});
+  for (Trial* each : {&trial, &on_cpu}) each->agent.Update(each->replay);
+  return CompareTensors(trial.Gradients(), on_cpu.Gradients());
+}
+
+// Both sides start each update from one state, and new episodes keep arriving.
+absl::Status CheckRepetition(const Config& config, const Compute& compute) {
+  Trial repeated(config, compute);
+  Trial direct(config, compute);
+  for (int update = 1; update <= config.actor_every * (Repeater::kRehearsals + 3); ++update) {
+    RETURN_IF_ERROR(direct.agent.Restore(repeated.agent.State()));
+    for (Trial* each : {&repeated, &direct}) each->AddEpisode(update);
+    repeated.agent.Update(repeated.replay);
+    direct.agent.Update(direct.replay.Sample(direct.agent.draw()));
+    RETURN_IF_ERROR(Within(absl::StrCat("update ", update),
+                           CompareTensors(repeated.Gradients(), direct.Gradients())));
+  }
+  return repeated.agent.CheckHealth();
+}
+
+DeviceCheck OnEveryPreset(std::string name, decltype(CheckUpdate)* check) {
+  return {std::move(name), [check](const Compute& compute) -> absl::Status {
+            for (const NamedSettings& preset : Presets()) {
+              ASSIGN_OR_RETURN(const Config config,
+                               MakeConfig({{"preset", preset.name},
+                                           {"image_size", absl::StrCat(kLayout.image_size)},
+                                           {"hidden_sizes", "[64, 64]"},
+                                           {"batch_size", "32"},
+                                           {"overlay_images", "8"}}));
+              RETURN_IF_ERROR(Within(preset.name, check(config, compute)));
+            }
+            return absl::OkStatus();
+          }};
 }
 
 }  // namespace
 
-absl::Status CheckAgainstCpu(const Compute& compute, double tolerance) {
-  for (const NamedSettings& preset : Presets()) {
-    ASSIGN_OR_RETURN(const Config config,
-                     MakeConfig({{"preset", preset.name},
-                                 {"image_size", absl::StrCat(kLayout.image_size)},
-                                 {"hidden_sizes", "[64, 64]"},
-                                 {"batch_size", "32"},
-                                 {"overlay_images", "8"}}));
-    ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config));
-    const NamedTensors found = GradientsOfOneUpdate(config, compute, overlays);
-    for (const auto& [name, expected] : GradientsOfOneUpdate(config, {}, overlays)) {
-      const auto error =
-          ((found.at(name) - expected).norm() / (expected.norm() + 1e-12)).item<double>();
-      if (std::isnan(error) || error > tolerance) {
-        return absl::InternalError(absl::StrCat("on ", compute.Describe(), ", the ", name,
-                                                " gradient of a trial ", preset.name,
-                                                " update differs from the CPU's by ", error,
-                                                " of its length; --device cpu avoids this device"));
-      }
+absl::Status CompareTensors(const NamedTensors& found, const NamedTensors& expected) {
+  for (const auto& [name, right] : expected) {
+    const auto error = ((found.at(name) - right).norm() / (right.norm() + 1e-12)).item<double>();
+    if (std::isnan(error) || error > kTolerance)
+      return absl::InternalError(absl::StrCat(name, " is off by ", error, " of its length"));
+  }
+  return absl::OkStatus();
+}
+
+const std::vector<DeviceCheck>& DeviceChecks() {
+  static const std::vector<DeviceCheck> kChecks = {
+      OnEveryPreset("fused convolutions against plain ones", CheckConvolutions),
+      OnEveryPreset("an update against the CPU's", CheckUpdate),
+      OnEveryPreset("replayed updates against direct ones", CheckRepetition)};
+  return kChecks;
+}
+
+absl::Status CheckDevice(const Compute& compute) {
+  for (const DeviceCheck& check : DeviceChecks()) {
+    if (const absl::Status status = check.run(compute); !status.ok()) {
+      return absl::InternalError(absl::StrCat("on ", compute.Describe(), ", the check of ",
+                                              check.name, " failed: ", status.message(),
+                                              ". Try --set gpu_fusion=false, or --device cpu"));
     }
   }
   return absl::OkStatus();

@@ -1,13 +1,29 @@
 // Trust in a device's kernels, before a run depends on them.
+
 #pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "ops/device.h"
+#include "ops/transfer.h"
 
 namespace deguv {
 
-// Makes a small update of each preset with `compute`, and again on the CPU in fp32. Fails, naming
-// the optimiser, if their gradients differ by more than `tolerance` of their length.
-absl::Status CheckAgainstCpu(const Compute& compute, double tolerance = 0.05);
+// Fails, naming the tensor, if one is off by more than a twentieth of its length.
+absl::Status CompareTensors(const NamedTensors& found, const NamedTensors& expected);
+
+struct DeviceCheck {
+  std::string name;
+  std::function<absl::Status(const Compute& compute)> run;
+};
+
+// Each makes small trials of every preset.
+const std::vector<DeviceCheck>& DeviceChecks();
+
+// Runs them all, and stops at the first mismatch.
+absl::Status CheckDevice(const Compute& compute);
 
 }  // namespace deguv

@@ -89,6 +89,15 @@ absl::Status CheckActorMemory(const Config& config, const Layout& layout, int ho
                  " is free. Lower --actors or environments");
 }
 
+int DefaultActors(const Config& config, int horizon, const Compute& compute) {
+  if (!compute.device.is_cuda() && BatchPixels(config) >= kPixelsOfLargeUpdate) return 1;
+  const int learner = compute.device.is_cuda() ? 1 : LearnerThreads(config, /*actors=*/1);
+  const int with_core = AvailableCores() - learner - 1;  // The evaluator's.
+  // An actor takes an episode for each of its environments, and one more needs some left over.
+  const int taken = EpisodeLength(config, horizon, 0) * config.environments;
+  return std::max(1, std::min(with_core, config.credit_window / taken + 1));
+}
+
 int LearnerThreads(const Config& config, int actors) {
   if (config.threads > 0) return config.threads;
   const double pixels = BatchPixels(config);

@@ -16,6 +16,10 @@ absl::Status CheckMemory(const Config& config, const Layout& layout, const Repla
 // Likewise for the environments of this many actors on this machine.
 absl::Status CheckActorMemory(const Config& config, const Layout& layout, int horizon, int actors);
 
+// How many actors this machine should run beside the learner: as many as have both a core and
+// credit to play on.
+int DefaultActors(const Config& config, int horizon, const Compute& compute);
+
 // The key `threads`, or else as many as an update of this size can keep busy. A small update
 // leaves a core to each of the `actors` on this machine; beside a large one they mostly wait.
 int LearnerThreads(const Config& config, int actors);

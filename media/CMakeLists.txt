@@ -1,3 +1,6 @@
-deguv_library(media
-  SOURCES generated.cc image.cc image_file.cc libav.cc video_writer.cc
-  USES deguv_common ffmpeg)
+deguv_library(media SOURCES generated.cc image.cc libav.cc USES deguv_common ffmpeg)
+if(DEGUV_BUNDLE)
+  target_sources(deguv_media PRIVATE no_codecs.cc)
+else()
+  target_sources(deguv_media PRIVATE image_file.cc video_writer.cc)
+endif()

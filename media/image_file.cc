@@ -48,6 +48,8 @@ absl::Status Encode(const Path& path, const AVFrame& frame) {
 
 }  // namespace
 
+bool HasCodecs() { return true; }
+
 absl::StatusOr<Image> ReadImage(const Path& path) {
   // The bytes go straight to the decoders: FFmpeg would read a file's name as a URL or a pattern.
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMostBytes));

@@ -10,6 +10,9 @@
 
 namespace deguv {
 
+// False in the GPU bundle, where everything here and in video_writer.h fails.
+bool HasCodecs();
+
 // Reads PNG, JPEG, BMP, WebP or TIFF of any depth, up to 64 megapixels. Drops transparency.
 absl::StatusOr<Image> ReadImage(const Path& path);
 

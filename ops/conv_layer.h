@@ -18,6 +18,7 @@ struct ConvLayer {
 
 // ReLU follows every layer but the last, and that too if `final_relu`.
 struct ConvShape {
+  [[nodiscard]] bool HasRelu(size_t layer) const { return layer + 1 < layers.size() || final_relu; }
   int image_size;
   std::vector<ConvLayer> layers;
   bool final_relu;

@@ -2,6 +2,7 @@
 
 #include "ops/context.h"
 #include "ops/cpu/conv_runner.h"
+#include "ops/padded_conv.h"
 
 namespace deguv {
 namespace {
@@ -34,7 +35,7 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
 }  // namespace
 
 ConvStack::ConvStack(ConvShape shape, const Compute& compute)
-    : shape_(std::move(shape)), bf16_(compute.bf16) {
+    : shape_(std::move(shape)), bf16_(compute.bf16), fused_(compute.fused) {
   if (compute.device.is_cpu()) plan_ = std::make_shared<cpu::ConvPlan>(shape_, bf16_);
 }
 
@@ -43,7 +44,9 @@ Tensor ConvStack::operator()(const Tensor& input, at::TensorList parameters) con
   TORCH_CHECK(input.scalar_type() == at::kFloat &&
                   input.sizes().slice(1).equals({shape_.layers[0].inputs, size, size}),
               "a convolution stack was given ", input.toString(), input.sizes());
-  if (!plan_) return Plain(input, parameters);
+  if (!plan_) {
+    return fused_ ? PaddedConvolutions(shape_, bf16_, input, parameters) : Plain(input, parameters);
+  }
   if (at::GradMode::is_enabled()) {
     return CpuConvolution::apply(input.contiguous(), parameters, plan_.get());
   }
@@ -60,7 +63,7 @@ Tensor ConvStack::Plain(const Tensor& input, at::TensorList parameters) const {
     const ConvLayer& layer = shape_.layers[i];
     x = at::conv2d(x, working_copy(parameters[2 * i].permute({3, 2, 0, 1})),
                    parameters[2 * i + 1].to(type), layer.stride, layer.padding);
-    if (i + 1 < shape_.layers.size() || shape_.final_relu) x.relu_();
+    if (shape_.HasRelu(i)) x.relu_();
   }
   return x.permute({0, 2, 3, 1}).to(at::kFloat).contiguous();
 }

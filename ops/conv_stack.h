@@ -22,12 +22,12 @@ class ConvStack {
   // From [N, C, H, W] to [N, H', W', C']. `parameters` are each layer's weight, then its bias.
   Tensor operator()(const Tensor& input, at::TensorList parameters) const;
 
-  // The same in LibTorch's own operations. It is what runs on a GPU.
+  // The same in LibTorch's own operations.
   [[nodiscard]] Tensor Plain(const Tensor& input, at::TensorList parameters) const;
 
  private:
   ConvShape shape_;
-  bool bf16_;
+  bool bf16_, fused_;
   std::shared_ptr<const cpu::ConvPlan> plan_;
 };
 

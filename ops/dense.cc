@@ -8,6 +8,7 @@ namespace deguv {
 namespace {
 
 using cpu::MatMul;
+using cpu::Packed;
 using cpu::ViewOf;
 
 constexpr float kNormEpsilon = 1e-5;
@@ -60,8 +61,9 @@ void Normalise(const DenseLayer& layer, Trace& trace) {
 Trace Forward(const DenseLayer& layer, const Tensor& input, bool bf16) {
   const bool normalises = layer.gain.defined();
   Trace trace{.input = input,
-              .output = MatMul(ViewOf(input), ViewOf(layer.weight), bf16, layer.bias,
-                               layer.activation == Activation::kRelu && !normalises)};
+              .output = MatMul(ViewOf(input),
+                               layer.packed ? *layer.packed : Packed(ViewOf(layer.weight), bf16),
+                               layer.bias, layer.activation == Activation::kRelu && !normalises)};
   if (normalises) Normalise(layer, trace);
   if (layer.activation == Activation::kTanh) trace.output.tanh_();
   return trace;
@@ -151,16 +153,16 @@ struct CpuDense : torch::autograd::Function<CpuDense> {
     Tensor gradient = output_gradient[0].contiguous();
     for (size_t i = tape.layers.size(); i-- > 0;) {
       products[i] = PullToProduct(tape.layers[i], tape.traces[i], gradient, sums[i]);
-      gradient =
-          i > 0 || context->needs_input_grad(0)
-              ? MatMul(ViewOf(products[i]), ViewOf(tape.layers[i].weight).Transposed(), tape.bf16)
-              : Tensor();
+      gradient = i > 0 || context->needs_input_grad(0)
+                     ? MatMul(ViewOf(products[i]),
+                              Packed(ViewOf(tape.layers[i].weight).Transposed(), tape.bf16))
+                     : Tensor();
     }
     variable_list gradients = {gradient};
     for (size_t i = 0; i < tape.layers.size(); ++i) {
       if (context->needs_input_grad(gradients.size())) {
-        sums[i].weight =
-            MatMul(ViewOf(tape.traces[i].input).Transposed(), ViewOf(products[i]), tape.bf16);
+        sums[i].weight = MatMul(ViewOf(tape.traces[i].input).Transposed(),
+                                Packed(ViewOf(products[i]), tape.bf16));
       }
       AppendTensors(tape.layers[i], sums[i], gradients);
     }

@@ -1,9 +1,10 @@
 // A stack of dense layers as one differentiable operation.
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "ops/torch.h"
+#include "ops/cpu/matmul.h"
 
 namespace deguv {
 
@@ -15,6 +16,8 @@ struct DenseLayer {
   Tensor bias;    // May be undefined.
   Tensor gain, offset;
   Activation activation = Activation::kNone;
+  // On the CPU, a ready copy of a weight that seldom changes. Its owner keeps it up to date.
+  std::optional<cpu::Packed> packed;
 };
 
 // From [N, inputs] to [N, outputs].

@@ -14,6 +14,7 @@ namespace deguv {
 namespace {
 
 struct Card {
+  std::string name;
   bool has_bf16;
   int64_t free_bytes;
 };
@@ -21,13 +22,15 @@ struct Card {
 absl::StatusOr<Card> FindCard() {
 #ifdef DEGUV_CUDA
   constexpr int kAmpere = 8;
-  int generation = 0;
+  cudaDeviceProp properties{};
   size_t free = 0;
   size_t total = 0;
-  cudaError_t error = cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor, 0);
+  cudaError_t error = cudaGetDeviceProperties(&properties, 0);
   if (error == cudaSuccess) error = cudaMemGetInfo(&free, &total);
   if (error != cudaSuccess) return Refused(cudaGetErrorString(error));
-  return Card{.has_bf16 = generation >= kAmpere, .free_bytes = static_cast<int64_t>(free)};
+  return Card{.name = properties.name,
+              .has_bf16 = properties.major >= kAmpere,
+              .free_bytes = static_cast<int64_t>(free)};
 #else
   return Refused("this is the CPU build");
 #endif
@@ -52,7 +55,9 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config) {
   Compute compute{.bf16 = CpuHasBf16()};
   if (config.device != "cpu") {
     if (const auto card = FindCard(); card.ok()) {
-      compute = {.device = at::Device(at::kCUDA, 0), .bf16 = card->has_bf16};
+      compute = {
+          .device = at::Device(at::kCUDA, 0), .bf16 = card->has_bf16, .fused = config.gpu_fusion};
+      at::globalContext().setBenchmarkCuDNN(true);   // Shapes never change.
       at::globalContext().setAllowTF32CuDNN(false);  // So that fp32 means fp32.
     } else if (config.device == "cuda") {
       return Within("cannot use the device cuda", card.status());
@@ -63,6 +68,11 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config) {
   }
   compute.bf16 &= config.precision != "fp32";
   return compute;
+}
+
+std::string DescribeGpu() {
+  const auto card = FindCard();
+  return card.ok() ? card->name : absl::StrCat("none (", card.status().message(), ")");
 }
 
 Compute ActingCompute(const Config& config) {

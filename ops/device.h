@@ -15,10 +15,14 @@ struct Compute {
 
   at::Device device = at::kCPU;
   bool bf16 = false;
+  bool fused = true;  // The key gpu_fusion.
 };
 
 // From the keys `device` and `precision`.
 absl::StatusOr<Compute> ChooseCompute(const Config& config);
+
+// The first GPU's name, or why there is none.
+std::string DescribeGpu();
 
 // For actors and evaluators, which stay on the CPU and take bf16 only if it has it.
 Compute ActingCompute(const Config& config);

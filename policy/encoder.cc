@@ -1,9 +1,8 @@
 #include "policy/encoder.h"
 
 namespace deguv {
-namespace {
 
-ConvShape ShapeOf(const Config& config) {
+ConvShape EncoderShape(const Config& config) {
   ConvShape shape{.image_size = config.image_size, .final_relu = true};
   for (size_t i = 0; i < config.encoder_channels.size(); ++i) {
     shape.layers.push_back(
@@ -15,10 +14,8 @@ ConvShape ShapeOf(const Config& config) {
   return shape;
 }
 
-}  // namespace
-
 Encoder::Encoder(const Config& config, Parameters& parameters)
-    : convolutions_(ShapeOf(config), parameters),
+    : convolutions_(EncoderShape(config), parameters),
       projection_(DenseNetwork::Projection(config.shared_projection, convolutions_.output_size(),
                                            config, parameters)) {}
 

@@ -5,6 +5,8 @@
 
 namespace deguv {
 
+ConvShape EncoderShape(const Config& config);
+
 class Encoder {
  public:
   Encoder(const Config& config, Parameters& parameters);
@@ -14,6 +16,8 @@ class Encoder {
     return projection_(convolutions_(views).flatten(1));
   }
   [[nodiscard]] int64_t feature_size() const { return projection_.output_size(); }
+
+  void Pack() { projection_.Pack(); }
 
  private:
   Convolutions convolutions_;

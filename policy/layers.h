@@ -42,6 +42,11 @@ class DenseNetwork {
   }
   [[nodiscard]] int64_t output_size() const { return size_; }
 
+  // Speeds up calls on the CPU. Once called, it must be called after every change of the weights.
+  void Pack() {
+    for (DenseLayer& layer : layers_) layer.packed.emplace(cpu::ViewOf(layer.weight), bf16_);
+  }
+
  private:
   DenseNetwork(int64_t inputs, bool bf16) : size_(inputs), bf16_(bf16) {}
   void Append(const std::string& name, int64_t outputs, bool normalise, Activation activation,

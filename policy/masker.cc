@@ -11,7 +11,8 @@ class DepthMasker final : public Masker {
   // The clamp passes no gradient from outside its range, so a mask that starts black stays black.
   // This one starts near one half everywhere.
   DepthMasker(const Config& config, Parameters& parameters)
-      : config_(config), convolutions_(ShapeOf(config), parameters, {.gain = 0.03, .bias = 0.5}) {}
+      : config_(config),
+        convolutions_(DepthMaskerShape(config), parameters, {.gain = 0.03, .bias = 0.5}) {}
 
   Tensor operator()(const Observation& observation) const override {
     const Tensor depth = EncodeDepth(observation.depth, config_);
@@ -20,18 +21,6 @@ class DepthMasker final : public Masker {
   }
 
  private:
-  static ConvShape ShapeOf(const Config& config) {
-    ConvShape shape{.image_size = config.image_size, .final_relu = false};
-    const std::vector<int>& hidden = config.masker_channels;
-    for (size_t i = 0; i <= hidden.size(); ++i) {
-      shape.layers.push_back({.inputs = i == 0 ? 1 : hidden[i - 1],
-                              .outputs = i == hidden.size() ? 1 : hidden[i],
-                              .kernel = config.masker_kernels[i],
-                              .padding = config.masker_kernels[i] / 2});
-    }
-    return shape;
-  }
-
   Config config_;
   Convolutions convolutions_;
 };
@@ -44,6 +33,18 @@ class NoMasker final : public Masker {
 };
 
 }  // namespace
+
+ConvShape DepthMaskerShape(const Config& config) {
+  ConvShape shape{.image_size = config.image_size, .final_relu = false};
+  const std::vector<int>& hidden = config.masker_channels;
+  for (size_t i = 0; i <= hidden.size(); ++i) {
+    shape.layers.push_back({.inputs = i == 0 ? 1 : hidden[i - 1],
+                            .outputs = i == hidden.size() ? 1 : hidden[i],
+                            .kernel = config.masker_kernels[i],
+                            .padding = config.masker_kernels[i] / 2});
+  }
+  return shape;
+}
 
 std::unique_ptr<Masker> MakeMasker(const Config& config, Parameters& parameters) {
   if (config.masker == "none") return std::make_unique<NoMasker>();

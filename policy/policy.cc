@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "common/status.h"
+
 namespace deguv {
 
 Tensor ActionSample::LogProbability() const {
@@ -36,6 +38,14 @@ ActionSample Policy::Sample(const Tensor& features, const Tensor& state,
   return {.action = at::addcmul(outputs[0], log_std.exp(), noise).tanh(),
           .noise = noise,
           .log_std = log_std};
+}
+
+absl::Status Policy::Load(const NamedTensors& weights, const std::string& prefix) {
+  RETURN_IF_ERROR(CopyTensors(weights, Weights(), prefix));
+  encoder_.Pack();
+  projection_.Pack();
+  head_.Pack();
+  return absl::OkStatus();
 }
 
 NamedTensors Policy::Weights() const {

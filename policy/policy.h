@@ -41,6 +41,8 @@ class Policy {
   [[nodiscard]] const std::array<Parameters, 3>& groups() const { return groups_; }
   // Views of the live weights.
   [[nodiscard]] NamedTensors Weights() const;
+  // Takes weights[prefix + name] for each, or nothing. For a policy on the CPU that only acts.
+  absl::Status Load(const NamedTensors& weights, const std::string& prefix = "");
 
  private:
   Config config_;

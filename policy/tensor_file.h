@@ -6,11 +6,9 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "ops/torch.h"
+#include "ops/transfer.h"
 
 namespace deguv {
-
-using NamedTensors = std::map<std::string, Tensor>;
 
 struct TensorFile {
   NamedTensors tensors;

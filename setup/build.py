@@ -29,7 +29,11 @@ def _jobs() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), memory_gib // GIB_PER_COMPILER))
 
 
-def ensure_build(workspace: Workspace, flavour: str, target: str) -> Build:
+def ensure_build(
+    workspace: Workspace, flavour: str, targets: str, variant: tuple[str, list[str]] | None = None
+) -> Build:
+    """A variant has a folder of its own name, and further options for CMake."""
+    name, further = variant or (flavour, [])
     environment = ensure_environment(workspace, flavour)
     assets = ensure_assets(workspace, environment)
     tools = environment / "bin"
@@ -43,15 +47,16 @@ def ensure_build(workspace: Workspace, flavour: str, target: str) -> Build:
         f"-DCMAKE_PREFIX_PATH={environment}",
         f"-DDEGUV_ASSETS={assets}",
         f"-DDEGUV_CUDA={flavour == 'cuda'}",
+        *further,
     ]
 
     def configure(folder: Path) -> None:
         workspace.call([tools / "cmake", "-S", ROOT, "-B", folder, *options], env)
 
     folder = workspace.ensure(
-        f"build-{flavour}", "\n".join(options + package_specs(flavour)), configure
+        f"build-{name}", "\n".join(options + package_specs(flavour)), configure
     )
-    ninja = [str(tools / "ninja"), "-C", str(folder), f"-j{_jobs()}", target]
+    ninja = [str(tools / "ninja"), "-C", str(folder), f"-j{_jobs()}", *targets.split()]
     if b"no work to do" not in subprocess.run([*ninja, "-n"], capture_output=True).stdout:
         say("compiling")
         workspace.call(ninja, env)

@@ -21,6 +21,17 @@ endfunction()
 deguv_import(checksum crc32c/crc32c.h crc32c)
 deguv_import(ffmpeg libavcodec/avcodec.h avformat avcodec swscale avutil)
 
+if(DEGUV_BUNDLE)
+  # These come before the environment's own LibTorch.
+  include_directories(BEFORE SYSTEM ${DEGUV_BUNDLE}/include)
+  foreach(library c10 c10_cuda torch_cpu torch_cuda)
+    set(${library}_LIBRARY ${DEGUV_BUNDLE}/lib/lib${library}.so)
+  endforeach()
+  # The bundle's launcher says where the libraries are.
+  set(CMAKE_SKIP_RPATH ON)
+  add_link_options(-Wl,--allow-shlib-undefined,--as-needed)
+endif()
+
 # LibTorch's own CMake package rewrites compiler flags and wants every CUDA library's headers.
 deguv_import(libtorch ATen/ATen.h torch_cpu c10)
 target_link_libraries(libtorch INTERFACE OpenMP::OpenMP_CXX)

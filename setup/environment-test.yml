@@ -2,8 +2,10 @@
 channels:
   - conda-forge
 dependencies:
+  - grpcio
   - numpy=2
   - pillow
+  - protobuf
   - pytest
   - python=3.13
   - pytorch=2.10.0=cpu_mkl*

@@ -48,7 +48,8 @@ def main() -> int:
     for name in ("linters", "environment", "build"):
         parser.add_argument(name, type=Path, help=argparse.SUPPRESS)
     parser.add_argument("only", nargs="*", help="give clang-tidy only these folders or files")
-    arguments = parser.parse_args()
+    parser.add_argument("--cuda", action="store_true", help="compile and lint the CUDA code too")
+    arguments = parser.parse_intermixed_args()
     clang, python = arguments.linters / "bin", Path(sys.executable).parent
     listing = [
         "git",
@@ -64,6 +65,8 @@ def main() -> int:
     sources = [
         f for f in files if f.endswith(".cc") and f.startswith(tuple(arguments.only or [""]))
     ]
+    if not arguments.cuda:
+        sources = [source for source in sources if not source.startswith("ops/cuda/")]
     results = {
         "clang-format": passes(clang / "clang-format", "--dry-run", "--Werror", *files),
         "ruff format": passes(python / "ruff", "format", "--check"),

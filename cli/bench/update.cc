@@ -14,11 +14,14 @@ namespace deguv {
 namespace {
 
 constexpr int kEpisodes = 4;
+constexpr int kGpuRound = 50;
 
 class BenchUpdate final : public Command {
  public:
   void Declare(Flags& flags) override {
     config_flags_.Declare(flags, {"task", "algorithm", "preset", "seed", "device"});
+    flags.Number("--transitions", transitions_, 1, 100'000'000,
+                 "How many the replay holds; by default 1000");
     stopwatch_.Declare(flags);
   }
 
@@ -27,8 +30,9 @@ class BenchUpdate final : public Command {
     const Config& config = experiment.config;
     const TaskInfo& task = *experiment.task;
     const Layout layout = task.LayoutFor(config);
-    const int64_t pictures = int64_t{kEpisodes} * (task.horizon + 1);
-    const ReplaySize size{.transitions = pictures, .pictures = pictures};
+    const ReplaySize size{
+        .transitions = transitions_,
+        .pictures = transitions_ + int64_t{transitions_} * config.action_repeat / task.horizon + 1};
     ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
     RETURN_IF_ERROR(CheckMemory(config, layout, size, compute));
     const int threads = LearnerThreads(config, /*actors=*/0);
@@ -36,15 +40,20 @@ class BenchUpdate final : public Command {
 
     DeviceReplay replay(config, layout, size, compute.device);
     ASSIGN_OR_RETURN(const auto episodes, RandomEpisodes(experiment, kEpisodes));
-    for (const Episode& episode : episodes) replay.Add(episode);
+    for (int i = 0; i * int64_t{episodes[0].transitions()} < transitions_; ++i) {
+      if (!replay.Add(episodes[i % kEpisodes]))
+        return Invalid("--transitions is below one episode");
+    }
     ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
     Agent agent(config, layout, compute, overlays);
 
+    // A GPU's first round also records its graphs.
+    const int round = config.actor_every * (compute.device.is_cuda() ? kGpuRound : 1);
     const auto timing = stopwatch_.Measure(
         [&] {
-          for (int i = 0; i < config.actor_every; ++i) agent.Update(replay.Sample(agent.draw()));
+          for (int i = 0; i < round; ++i) agent.Update(replay);
           Synchronise(compute.device);
-          return config.actor_every;
+          return round;
         },
         stop);
     RETURN_IF_ERROR(agent.CheckHealth());
@@ -66,6 +75,7 @@ class BenchUpdate final : public Command {
  private:
   ConfigFlags config_flags_;
   Stopwatch stopwatch_;
+  int transitions_ = 1000;
 };
 
 }  // namespace

@@ -93,8 +93,9 @@ Operand OperandOf(const Matrix& m, bool bf16) {
   return {words.data, 1, words.stride, words.storage};
 }
 
-Words PackRight(const Matrix& b, int64_t depth, bool bf16) {
+Words PackRight(const Matrix& b, bool bf16) {
   if (b.column_stride == 1) return PackDown(b, bf16);
+  const int64_t depth = bf16 ? DivideUp(b.rows, 2) : b.rows;
   const Operand columns = OperandOf(b.Transposed(), bf16);
   Words words(depth, b.columns);
   const int64_t grain = DivideUp(kWordsPerTask, depth * kWordsPerLine);
@@ -117,19 +118,23 @@ Matrix ViewOf(const Tensor& tensor) {
           tensor.stride(1)};
 }
 
-Tensor MatMul(const Matrix& a, const Matrix& b, bool bf16, const Tensor& bias, bool relu) {
+Packed::Packed(const Matrix& b, bool use_bf16)
+    : rows(b.rows), columns(b.columns), bf16(use_bf16), words(PackRight(b, bf16).storage) {}
+
+Tensor MatMul(const Matrix& a, const Packed& b, const Tensor& bias, bool relu) {
   TORCH_CHECK(a.columns == b.rows, "cannot multiply ", a.columns, " columns by ", b.rows, " rows");
-  const int64_t depth = bf16 ? DivideUp(a.columns, 2) : a.columns;
-  const Operand left = OperandOf(a, bf16);
-  const Words right = PackRight(b, depth, bf16);
+  const int64_t depth = b.words.size(0);
+  const int64_t stride = b.words.size(1);
+  const Operand left = OperandOf(a, b.bf16);
+  const auto* right = b.words.const_data_ptr<int32_t>();
   std::vector<float> biases;
   if (bias.defined()) {
-    biases.resize(right.stride);
+    biases.resize(stride);
     std::copy_n(bias.const_data_ptr<float>(), b.columns, biases.begin());
   }
   const auto a_rows = Multiples(a.rows, left.row_stride);
   const auto a_columns = Multiples(depth, left.column_stride);
-  const auto b_rows = Multiples(depth, right.stride);
+  const auto b_rows = Multiples(depth, stride);
   const auto c_rows = Multiples(a.rows, b.columns);
   Tensor result = at::detail::empty_cpu({a.rows, b.columns}, at::kFloat);
   auto* c = result.data_ptr<float>();
@@ -143,11 +148,11 @@ Tensor MatMul(const Matrix& a, const Matrix& b, bool bf16, const Tensor& bias, b
       const int64_t row = a.rows * (block % row_blocks) / row_blocks;
       const int64_t end_row = a.rows * (block % row_blocks + 1) / row_blocks;
       const int64_t column = block / row_blocks * kBlockColumns;
-      Multiply({.operands = bf16 ? Operands::kPairs : Operands::kFloats,
+      Multiply({.operands = b.bf16 ? Operands::kPairs : Operands::kFloats,
                 .a = left.data,
                 .a_rows = std::span(a_rows).subspan(row, end_row - row),
                 .a_columns = a_columns,
-                .b = right.data + column,
+                .b = right + column,
                 .b_rows = b_rows.data(),
                 .columns = static_cast<int>(std::min(kBlockColumns, b.columns - column)),
                 .c = c + column,

@@ -18,8 +18,16 @@ struct Matrix {
 // The tensor must be a matrix with one of its strides 1, and outlive the view.
 Matrix ViewOf(const Tensor& tensor);
 
+// The right-hand side of a product, copied into the order in which it is read.
+struct Packed {
+  Packed(const Matrix& b, bool use_bf16);
+
+  int64_t rows, columns;
+  bool bf16;
+  Tensor words;
+};
+
 // a b + bias, if there is one, through ReLU if asked.
-Tensor MatMul(const Matrix& a, const Matrix& b, bool bf16, const Tensor& bias = {},
-              bool relu = false);
+Tensor MatMul(const Matrix& a, const Packed& b, const Tensor& bias = {}, bool relu = false);
 
 }  // namespace deguv::cpu

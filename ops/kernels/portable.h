@@ -18,6 +18,8 @@
 
 namespace deguv::kernels {
 
+inline constexpr int kTeamSize = 256;  // The threads of a CUDA block.
+
 // These pass values, where <algorithm>'s pass references, which stops loops from vectorising.
 template <typename T>
 DEGUV_PORTABLE T Min(T a, T b) {
@@ -41,7 +43,7 @@ DEGUV_PORTABLE inline Rgb operator+(Rgb x, float s) { return {x.r + s, x.g + s, 
 DEGUV_PORTABLE inline Rgb operator*(Rgb x, float s) { return {x.r * s, x.g * s, x.b * s}; }
 DEGUV_PORTABLE inline float Dot(Rgb x, Rgb y) { return x.r * y.r + x.g * y.g + x.b * y.b; }
 
-// Defined in launch.cu, for each kernel.
+// Defined in cuda/launch.cu, for each kernel.
 template <typename Kernel>
 void LaunchOnCuda(const Kernel& kernel, int64_t items);
 

@@ -92,6 +92,7 @@ class Agent(nn.Module):
                 rates[name],
                 (0.5 if name == "temperature" else 0.9, 0.999),
                 fused=fused,
+                capturable=fused and overlays.is_cuda,
             )
             for name, group in self.groups.items()
         }
@@ -176,11 +177,13 @@ class Agent(nn.Module):
         self.losses["temperature"] = (self.temperature["log_alpha"].exp() * surplus).sum()
         self.minimise(self.losses["temperature"], ["temperature"])
 
-    def update(self, batch: Batch, draws: Draws) -> None:
+    def update(self, batch: Batch, draws: Draws, contrast_first: bool | None = None) -> None:
+        """Given the jitter's order, it reads no result, so a CUDA graph can record it."""
         c = self.config
         with torch.no_grad():
             target, next_features = self.td_target(batch, draws)
-        contrast_first = bool(draws.augmentation[0, augmentations.ORDER] < 0.5)
+        if contrast_first is None:
+            contrast_first = bool(draws.augmentation[0, augmentations.ORDER] < 0.5)
         loss, streams, augmented_view = self.critic_loss(batch, draws, contrast_first, target)
         self.losses["critic"] = loss
         clean = streams[0].detach()

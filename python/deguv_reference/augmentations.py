@@ -15,7 +15,8 @@ def shift(images: Tensor, draws: Tensor, pad: int) -> Tensor:
     """Moves each of [B, ..., H, W] by up to `pad` pixels, repeating its edges."""
     size = images.shape[-1]
     offsets = (draws * (2 * pad + 1)).long() - pad
-    rows, columns = (offsets[..., None] + torch.arange(size)).clamp(0, size - 1).unbind(1)
+    line = torch.arange(size, device=images.device)
+    rows, columns = (offsets[..., None] + line).clamp(0, size - 1).unbind(1)
     places = (rows[:, :, None] * size + columns[:, None, :]).view(len(images), 1, -1)
     planes = images.reshape(len(images), -1, size * size)
     return planes.gather(2, places.expand_as(planes)).view(images.shape)
@@ -32,7 +33,7 @@ def jitter_hsv(colour: Tensor, brightness: Tensor, saturation: Tensor, turn: Ten
         torch.where(green == value, (blue - red) / divisor + 2, (green - blue) / divisor),
     )
     vividness = (chroma / value.clamp_min(LEAST_DIVISOR) * saturation).clamp_max(1)
-    starts = torch.tensor([5.0, 3.0, 1.0], device=colour.device).view(3, 1, 1)
+    starts = torch.arange(5.0, 0, -2, device=colour.device).view(3, 1, 1)
     sector = (starts + sixths + 6 * turn) % 6
     drop = torch.minimum(sector, 4 - sector).clamp(0, 1)
     return (value * brightness).clamp_max(1) * (1 - vividness * drop)

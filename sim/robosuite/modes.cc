@@ -118,7 +118,10 @@ class TestMode final : public Mode {
 
 }  // namespace
 
-std::vector<std::string> ModeNames() { return {"train", "easy", "medium", "hard"}; }
+std::vector<std::string> ModeNames() {
+  if (!HasCodecs()) return {"train"};  // The others read textures.
+  return {"train", "easy", "medium", "hard"};
+}
 
 std::vector<std::string> TexturePool(const std::string& mode, Appearances appearances) {
   if (appearances == Appearances::kValidation) {

@@ -99,6 +99,13 @@ def test_list_names_the_choices():
     assert (listed["algorithms"], listed["presets"]) == (["deguv"], ["quick", "paper"])
 
 
+def test_doctor_passes_this_machine_and_refuses_what_would_not_fit():
+    assert "an update against the CPU's" in run_json("doctor")["passed"]
+    result = run("doctor", "--preset", "paper", *settings(minutes=1, replay_capacity="1e9"))
+    assert result.returncode == 2
+    assert "GiB for a replay" in result.stderr
+
+
 def test_benchmarks_say_what_they_measured():
     stepping = run_json("bench", "env", "--seconds", 1)
     assert (stepping["image_size"], stepping["action_repeat"]) == (84, 2)

@@ -19,7 +19,7 @@ struct Bench {
     replay.Add(NoiseEpisode(kLayout, 50, 1));
   }
   void Update(int times) {
-    for (int i = 0; i < times; ++i) agent.Update(replay.Sample(agent.draw()));
+    for (int i = 0; i < times; ++i) agent.Update(replay);
   }
 
   Config config;
@@ -82,11 +82,76 @@ TEST(AgentTest, NoSeedStartsWithASaturatedMask) {
   }
 }
 
-TEST(SelfCheckTest, PassesTheSameArithmeticAndNoticesAnother) {
-  ASSERT_OK(CheckAgainstCpu({}, /*tolerance=*/0));
-  if (!cpu::HasBf16()) GTEST_SKIP() << "this CPU has no bfloat16 instructions";
-  EXPECT_THAT(CheckAgainstCpu({.bf16 = true}, /*tolerance=*/1e-4),
-              FailsSaying("differs from the CPU's"));
+// A CUDA graph repeats what it recorded, so an update may neither read a result nor vary.
+TEST(AgentTest, EveryUpdateQueuesTheSameWorkAndReadsNoResult) {
+  static std::vector<std::string> calls;
+  const auto note = [](const at::RecordFunction& call) -> std::unique_ptr<at::ObserverContext> {
+    std::string& line = calls.emplace_back(call.name());
+    // Inside its index_select, the CPU makes views of the rows that it has read the numbers of.
+    const bool view = line == "aten::select" || line == "aten::as_strided";
+    for (const c10::IValue& input : call.inputs()) {
+      if (input.isScalar() && !view) line += c10::str(" ", input);
+      if (input.isTensor() && input.toTensor().defined())
+        line += c10::str(input.toTensor().sizes());
+    }
+    return nullptr;
+  };
+  for (const char* preset : {"preset: quick", "preset: paper"}) {
+    Bench bench(preset);
+    const auto trace = [&] {
+      const auto handle =
+          at::addThreadLocalCallback(at::RecordFunctionCallback(note).needsInputs(true));
+      bench.Update(2);
+      at::removeCallback(handle);
+      return std::exchange(calls, {});
+    };
+    const std::vector<std::string> first = trace();
+    bench.replay.Add(NoiseEpisode(kLayout, 17, 2));
+    EXPECT_GT(first.size(), 100);
+    EXPECT_EQ(first, trace());
+    EXPECT_THAT(first, testing::Not(testing::Contains(
+                           testing::ContainsRegex("aten::(item|_local_scalar|nonzero|equal)"))));
+  }
+}
+
+TEST(AgentTest, ASnapshotKeepsTheValuesThatItWasTakenWith) {
+  Bench bench("");
+  const NamedTensors before = Copy(bench.agent.State());
+  const Download snapshot(bench.agent.State());
+  bench.Update(2);
+  ExpectEqual(before, snapshot.Await());
+}
+
+TEST(PolicyTest, ActsOnTheWeightsLoadedLast) {
+  Bench bench("average_updates: 0");
+  const Observation seen = bench.replay.Sample(bench.agent.draw()).now;
+  const auto act = [&](const Policy& policy) {
+    return policy.Sample(policy.Features(seen, policy.Mask(seen)), seen.state, at::zeros({8, 3}))
+        .action;
+  };
+  Policy loaded(bench.config, kLayout, {});
+  for (const int seed : {1, 2}) {
+    const Policy source(bench.config, kLayout, {}, seed);
+    ASSERT_OK(loaded.Load(source.Weights()));
+    EXPECT_TRUE(act(loaded).equal(act(source)));
+  }
+}
+
+TEST(SelfCheckTest, PassesTheCpu) {
+  ASSERT_OK(CheckDevice({}));
+  if (cpu::HasBf16()) ASSERT_OK(CheckDevice({.bf16 = true}));
+}
+
+TEST(SelfCheckTest, NamesWhatIsWrongOrNotANumber) {
+  const NamedTensors right = {{"a", at::ones(100)}, {"b", at::ones(100)}};
+  const auto compare_with = [&](float one_value) {
+    NamedTensors found = Copy(right);
+    found.at("b")[7] = one_value;
+    return CompareTensors(found, right);
+  };
+  ASSERT_OK(compare_with(1.1));
+  EXPECT_THAT(compare_with(0), FailsSaying("b is off by 0.1"));
+  EXPECT_THAT(compare_with(NAN), FailsSaying("b is off by nan"));
 }
 
 TEST(OverlaysTest, AFolderSuppliesCropsOfItsOwnPhotographs) {

@@ -1,8 +1,10 @@
-// The CPU's convolution and dense stacks against LibTorch's own operations and autograd.
+// The convolution and dense stacks, and the GPU's passes, against LibTorch's own operations and
+// autograd.
 
 #include "ops/conv_stack.h"
 #include "ops/cpu/gemm.h"
 #include "ops/dense.h"
+#include "ops/padded_conv.h"
 #include "tests/helpers.h"
 
 namespace deguv {
@@ -78,6 +80,8 @@ TEST_P(LayersTest, ConvolutionsOfAnyShapeMatch) {
     std::vector<Tensor> inputs = parameters;
     inputs.push_back(input);
     ExpectSame(ours, ConvStack(shape, {}).Plain(input, parameters), inputs, bf16() ? 1e-2 : 1e-5);
+    ExpectSame(PaddedConvolutions(shape, bf16(), input, parameters),
+               ConvStack(shape, {}).Plain(input, parameters), inputs, bf16() ? 1e-2 : 1e-5);
     const at::NoGradGuard no_grad;
     EXPECT_TRUE(stack(input, parameters).equal(ours));
   }

@@ -6,6 +6,7 @@
 #include <cub/block/block_reduce.cuh>
 
 #include "ops/kernels/adam.h"
+#include "ops/kernels/channels.h"
 #include "ops/kernels/frames.h"
 #include "ops/kernels/random.h"
 #include "ops/kernels/views.h"
@@ -13,18 +14,16 @@
 namespace deguv::kernels {
 namespace {
 
-constexpr int kThreads = 256;
-
 struct BlockTeam {
   template <typename Body>
   __device__ static void For(int count, const Body& body) {
-    for (int i = threadIdx.x; i < count; i += kThreads) body(i);
+    for (int i = threadIdx.x; i < count; i += kTeamSize) body(i);
     __syncthreads();
   }
 
   template <typename Term>
   __device__ static Rgb Sum(int count, const Term& term) {
-    using Reduce = cub::BlockReduce<Rgb, kThreads>;
+    using Reduce = cub::BlockReduce<Rgb, kTeamSize>;
     __shared__ Reduce::TempStorage storage;
     __shared__ Rgb total;
     Rgb own{};
@@ -37,7 +36,7 @@ struct BlockTeam {
 };
 
 template <typename Kernel>
-__global__ void __launch_bounds__(kThreads) RunItem(const Kernel kernel) {
+__global__ void __launch_bounds__(kTeamSize) RunItem(const Kernel kernel) {
   kernel.Run(blockIdx.x, BlockTeam());
 }
 
@@ -45,7 +44,7 @@ __global__ void __launch_bounds__(kThreads) RunItem(const Kernel kernel) {
 
 template <typename Kernel>
 void LaunchOnCuda(const Kernel& kernel, int64_t items) {
-  RunItem<<<items, kThreads, 0, c10::cuda::getCurrentCUDAStream()>>>(kernel);
+  RunItem<<<items, kTeamSize, 0, c10::cuda::getCurrentCUDAStream()>>>(kernel);
   C10_CUDA_KERNEL_LAUNCH_CHECK();
 }
 
@@ -54,10 +53,14 @@ template void LaunchOnCuda(const BeginStep&, int64_t);
 template void LaunchOnCuda(const DrawNumbers&, int64_t);
 template void LaunchOnCuda(const DrawRows&, int64_t);
 template void LaunchOnCuda(const EncodeDepth&, int64_t);
+template void LaunchOnCuda(const GateAndSum<c10::BFloat16>&, int64_t);
+template void LaunchOnCuda(const GateAndSum<float>&, int64_t);
 template void LaunchOnCuda(const GatherPlanes<int16_t>&, int64_t);
 template void LaunchOnCuda(const GatherPlanes<uint8_t>&, int64_t);
 template void LaunchOnCuda(const MakeViews&, int64_t);
 template void LaunchOnCuda(const PullViews&, int64_t);
+template void LaunchOnCuda(const Repack<c10::BFloat16>&, int64_t);
+template void LaunchOnCuda(const Repack<float>&, int64_t);
 template void LaunchOnCuda(const TrackWeights&, int64_t);
 
 }  // namespace deguv::kernels

@@ -1,0 +1,97 @@
+"""What `./run bundle` does: packs deguv for an offline GPU host that has pip's PyTorch."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+from assets import ensure_assets
+from build import ensure_build
+from environments import ensure_environment
+from workspace import ROOT, SetupError, Workspace, say
+
+TORCH = "torch==2.11.0"
+LIMIT_BYTES = 56 * 2**20
+FROM_PYTORCH = re.compile(r"lib(torch|c10|gomp|cudart)")
+SCRIPTS = ("check_host", "find_torch", "measure", "timing", "torch_ceiling", "torch_update")
+SCENE_FILES = (
+    "arenas/table_arena.xml",
+    "grippers/panda_gripper.xml",
+    "mounts/rethink_mount.xml",
+    "robots/panda/robot.xml",
+)
+CUBE_TEXTURE = "textures/red-wood.png"
+
+
+def _pip_torch(workspace: Workspace, environment: Path) -> Path:
+    def install(folder: Path) -> None:
+        say("getting pip's PyTorch, to build against")
+        options = "--quiet", "--no-deps", "--no-compile", "--no-cache-dir", "--target"
+        workspace.call(
+            [environment / "bin/python", "-m", "pip", "install", *options, folder, TORCH]
+        )
+
+    return workspace.ensure("pip-torch", TORCH, install) / "torch"
+
+
+def _needed_libraries(program: Path, environment: Path) -> set[Path]:
+    """Those of the environment that it loads, directly or not, leaving out PyTorch's."""
+    found: set[Path] = set()
+    waiting = [program]
+    while waiting:
+        listing = subprocess.check_output([_tool(environment, "readelf"), "-d", waiting.pop()])
+        for name in re.findall(r"\(NEEDED\).*\[(.+)\]", listing.decode()):
+            library = environment / "lib" / name
+            if library.exists() and library not in found and not FROM_PYTORCH.match(name):
+                found.add(library)
+                waiting.append(library)
+    return found
+
+
+def _tool(environment: Path, name: str) -> Path:
+    return environment / f"bin/x86_64-conda-linux-gnu-{name}"
+
+
+def _scene_files(models: Path) -> set[Path]:
+    files = {models / name for name in (*SCENE_FILES, CUBE_TEXTURE)}
+    for scene in (models / name for name in SCENE_FILES):
+        named = re.findall(r'file="(.+?)"', scene.read_text())
+        files.update((scene.parent / name).resolve() for name in named)
+    return files
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, target)
+
+
+def make_bundle(workspace: Workspace, archive: Path) -> None:
+    environment = ensure_environment(workspace, "cuda")
+    assets = ensure_assets(workspace, environment).resolve()
+    torch = _pip_torch(workspace, environment)
+    build = ensure_build(workspace, "cuda", "deguv", ("bundle", [f"-DDEGUV_BUNDLE={torch}"]))
+    say("packing")
+    with tempfile.TemporaryDirectory() as folder:
+        stage = Path(folder) / "deguv-gpu"
+        shutil.copytree(ROOT / "deploy/bundle", stage)
+        _copy(build.program, stage / "bin/deguv")
+        for library in _needed_libraries(build.program, environment):
+            _copy(library, stage / "lib" / library.name)
+        # Only those with symbols: stripping can break a library whose paths conda has patched.
+        with_symbols = stage / "bin/deguv", stage / "lib/libstdc++.so.6"
+        workspace.call([_tool(environment, "strip"), *with_symbols])
+        for file in _scene_files(assets / "robosuite/models/assets"):
+            _copy(file, stage / "assets" / file.relative_to(assets))
+        ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(ROOT.glob("python/*/*.py"))
+        for file in [*ours, ROOT / "LICENSE", ROOT / "CREDITS.md"]:
+            _copy(file, stage / file.relative_to(ROOT))
+        with tarfile.open(archive, "w:xz") as packed:
+            packed.add(stage, stage.name)
+    size = archive.stat().st_size
+    if size > LIMIT_BYTES:
+        raise SetupError(f"{archive} takes {size / 2**20:.1f} MiB, over the limit of 56")
+    say(f"wrote {archive}: {size / 2**20:.1f} MiB")
