@@ -1,7 +1,7 @@
 deguv_library(ops
   SOURCES adam.cc conv_stack.cc dense.cc device.cc frames.cc padded_conv.cc random.cc repeater.cc
           transfer.cc views.cc
-          cpu/conv_plan.cc cpu/conv_runner.cc cpu/matmul.cc
+          cpu/conv_plan.cc cpu/conv_runner.cc cpu/matmul.cc cpu/winograd.cc
   USES deguv_common libtorch deguv_gemm)
 target_compile_options(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O3;-fno-trapping-math>")
 target_precompile_headers(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/torch.h>")

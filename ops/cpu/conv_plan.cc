@@ -12,7 +12,8 @@ namespace {
 constexpr int kCacheBytes = 384 << 10;
 constexpr int kLargestMicroBatch = 16;
 constexpr int kLongestRun = 32;
-constexpr int kStoreCost = 4;  // In multiplications.
+constexpr int kWinogradChannels = 8;  // With fewer, the transforms cost more than they save.
+constexpr int kStoreCost = 4;         // In multiplications.
 
 // One spare pixel lets an odd run of taps be read in pairs.
 Plane PaddedPlane(int side, int channels, int border) {
@@ -20,8 +21,8 @@ Plane PaddedPlane(int side, int channels, int border) {
   return {side, channels, border, RoundUp(pixels, kPixelsPerStripe) * channels};
 }
 
-// A layer in one direction: forward, or from its output's gradient to its input's.
-struct Pass {
+// Which pixels and weights meet in a pass.
+struct Geometry : Pass {
   // The source coordinate that a target coordinate reads through a tap, if any.
   [[nodiscard]] std::optional<int> Reads(int target_at, int tap) const {
     if (!backward) return target_at * layer.stride + tap - layer.padding;
@@ -56,13 +57,11 @@ struct Pass {
   }
 
   ConvLayer layer;
-  bool backward;
-  Plane source, target, twin;
   int images;
   int per_word;
 };
 
-int ChooseRun(const Pass& pass) {
+int ChooseRun(const Geometry& pass) {
   const auto cost = [&](int run) {
     const int vectors = DivideUp(run * pass.target.channels, VectorLanes());
     const int words = DivideUp(pass.layer.kernel, pass.period()) *
@@ -84,7 +83,7 @@ int ChooseRun(const Pass& pass) {
 
 // The runs of `run` pixels that start at begin_x, begin_x + run, ... below end_x, in the target's
 // rows `phase`, phase + period, ...
-Sweep MakeSweep(const Pass& pass, int phase, int run, int begin_x, int end_x) {
+Sweep MakeSweep(const Geometry& pass, int phase, int run, int begin_x, int end_x) {
   const Plane& source = pass.source;
   Sweep sweep{.columns = run * pass.target.channels};
   sweep.padded_columns = RoundUp(sweep.columns, VectorLanes());
@@ -125,16 +124,19 @@ Sweep MakeSweep(const Pass& pass, int phase, int run, int begin_x, int end_x) {
   return sweep;
 }
 
-std::vector<Sweep> MakeSweeps(const Pass& pass) {
+Pass MakePass(const Geometry& pass) {
   const int side = pass.target.side;
   const int run = ChooseRun(pass);
   const int whole = side / run * run;
-  std::vector<Sweep> sweeps;
+  Pass planned = pass;
+  std::vector<Sweep>& sweeps = planned.sweeps;
   for (int phase = 0; phase < std::min(side, pass.period()); ++phase) {
     if (whole > 0) sweeps.push_back(MakeSweep(pass, phase, run, 0, whole));
     if (whole < side) sweeps.push_back(MakeSweep(pass, phase, side - whole, whole, side));
   }
-  return sweeps;
+  planned.winograd = pass.per_word == 1 && pass.layer.kernel == 3 && pass.layer.stride == 1 &&
+                     pass.source.channels >= kWinogradChannels;
+  return planned;
 }
 
 }  // namespace
@@ -166,10 +168,12 @@ ConvPlan::ConvPlan(const ConvShape& shape, bool use_bf16)
   for (size_t i = 0; i < layers.size(); ++i) {
     LayerPlan& plan = layers[i];
     const Plane& next = i + 1 < layers.size() ? layers[i + 1].input : output;
-    plan.forward = MakeSweeps(
-        {shape.layers[i], false, plan.input, next, plan.output_gradient, micro_batch, per_word});
-    plan.backward = MakeSweeps({shape.layers[i], true, plan.output_gradient, InputGradient(i),
-                                plan.input, micro_batch, per_word});
+    plan.forward = MakePass(
+        {{false, plan.input, next, plan.output_gradient}, shape.layers[i], micro_batch, per_word});
+    plan.backward = MakePass({{true, plan.output_gradient, InputGradient(i), plan.input},
+                              shape.layers[i],
+                              micro_batch,
+                              per_word});
   }
 }
 

@@ -37,10 +37,18 @@ struct Sweep {
   std::vector<int32_t> weight_places;  // [taps, padded_columns] in the weight; -1 for a zero.
 };
 
+// A layer in one direction: forward, or from its output's gradient to its input's.
+struct Pass {
+  bool backward = false;
+  Plane source, target, twin;
+  std::vector<Sweep> sweeps;
+  bool winograd = false;  // See winograd.h.
+};
+
 struct LayerPlan {
   Plane input;
   Plane output_gradient;
-  std::vector<Sweep> forward, backward;
+  Pass forward, backward;
 };
 
 struct ConvPlan {

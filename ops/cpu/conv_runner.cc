@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/cpu/vectorise.h"
+#include "ops/cpu/winograd.h"
 
 namespace deguv::cpu {
 namespace {
@@ -58,21 +59,56 @@ Tensor PackWeights(const Sweep& sweep, const Tensor& weight, const Tensor& bias)
   return packed;
 }
 
+// A buffer for each sweep of a pass.
+struct SweepBuffers {
+  void Add(Tensor buffer) { data.push_back(DataOf<float>(owners.emplace_back(std::move(buffer)))); }
+
+  std::vector<Tensor> owners;
+  std::vector<float*> data;
+};
+
 template <typename T>
-Product SweepProduct(const Sweep& sweep, int images, const T* source, const Tensor& packed,
-                     void* target) {
-  return {
-      .operands = kOperands<T>,
-      .a = source,
-      .a_rows =
-          std::span(sweep.source_rows).first(static_cast<size_t>(images) * sweep.rows_per_image),
-      .a_columns = sweep.tap_words,
-      .b = packed.data_ptr(),
-      .b_rows = sweep.weight_rows.data(),
-      .columns = sweep.columns,
-      .c = target,
-      .c_rows = sweep.target_rows.data(),
-      .c_is_bf16 = kPaired<T>};
+SweepBuffers PackPass(const Pass& pass, const Tensor& weight, const Tensor& bias) {
+  SweepBuffers weights;
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tensor packed = PackWeights<T>(sweep, weight, bias);
+    weights.Add(pass.winograd ? Buffer<uint8_t>(2 * packed.numel()) : packed);
+    if (pass.winograd) SpreadWeights(pass, sweep, DataOf<float>(packed), weights.data.back());
+  }
+  return weights;
+}
+
+// Fills a target that holds U: T, or float. `gate` is the twin, or null.
+template <typename T, typename U>
+void Convolve(const Pass& pass, const SweepBuffers& weights, int images, const T* source, U* target,
+              bool relu, const T* gate = nullptr) {
+  if constexpr (!kPaired<T>) {
+    for (int64_t i = 0; pass.winograd && i < images; ++i) {
+      WinogradConvolve(pass, weights.data, source + i * pass.source.size,
+                       target + i * pass.target.size, relu,
+                       gate != nullptr ? gate + i * pass.twin.size : nullptr);
+    }
+  }
+  for (size_t s = 0; !pass.winograd && s < pass.sweeps.size(); ++s) {
+    const Sweep& sweep = pass.sweeps[s];
+    const float* bias = weights.data[s] + sweep.tap_words.size() * sweep.padded_columns;
+    Multiply(
+        {.operands = kOperands<T>,
+         .a = source,
+         .a_rows =
+             std::span(sweep.source_rows).first(static_cast<size_t>(images) * sweep.rows_per_image),
+         .a_columns = sweep.tap_words,
+         .b = weights.data[s],
+         .b_rows = sweep.weight_rows.data(),
+         .columns = sweep.columns,
+         .c = target,
+         .c_rows = sweep.target_rows.data(),
+         .c_is_bf16 = kPaired<U>,
+         .bias = pass.backward ? nullptr : bias,
+         .relu = relu,
+         .gate = gate,
+         .gate_rows = sweep.twin_rows.data()});
+  }
 }
 
 // Calls visit(index in [C, H, W], index in the plane) for every element of one image.
@@ -141,12 +177,11 @@ Tensor Forward(const ConvPlan& plan, const Tensor& input, at::TensorList paramet
   const Plane& last = plan.output;
   Tensor output =
       at::detail::empty_cpu({schedule.images, last.side, last.side, last.channels}, at::kFloat);
-  std::vector<std::vector<Tensor>> weights(plan.layers.size());
+  std::vector<SweepBuffers> weights;
   std::vector<Tensor> activations;
   for (size_t i = 0; i < plan.layers.size(); ++i) {
-    for (const Sweep& sweep : plan.layers[i].forward) {
-      weights[i].push_back(PackWeights<T>(sweep, parameters[2 * i], parameters[2 * i + 1]));
-    }
+    weights.push_back(
+        PackPass<T>(plan.layers[i].forward, parameters[2 * i], parameters[2 * i + 1]));
     const int64_t held = kept != nullptr ? schedule.images : schedule.shares * schedule.step;
     activations.push_back(Buffer<T>(held * plan.layers[i].input.size));
   }
@@ -166,17 +201,11 @@ Tensor Forward(const ConvPlan& plan, const Tensor& input, at::TensorList paramet
       for (size_t i = 0; i < plan.layers.size(); ++i) {
         const LayerPlan& layer = plan.layers[i];
         for (int image = 0; image < images; ++image) ClearBorder(layer.input, activation(i, image));
-        const bool inner = i + 1 < plan.layers.size();
-        void* target = DataOf<float>(output) + first * last.size;
-        if (inner) target = activation(i + 1);
-        for (size_t s = 0; s < layer.forward.size(); ++s) {
-          const Sweep& sweep = layer.forward[s];
-          Product product = SweepProduct(sweep, images, activation(i), weights[i][s], target);
-          product.c_is_bf16 &= inner;
-          product.bias =
-              DataOf<float>(weights[i][s]) + sweep.tap_words.size() * sweep.padded_columns;
-          product.relu = inner || plan.final_relu;
-          Multiply(product);
+        if (i + 1 < plan.layers.size()) {
+          Convolve(layer.forward, weights[i], images, activation(i), activation(i + 1), true);
+        } else {
+          Convolve(layer.forward, weights[i], images, activation(i),
+                   DataOf<float>(output) + first * last.size, plan.final_relu);
         }
       }
     });
@@ -191,9 +220,9 @@ class GradientSums {
  public:
   GradientSums(const LayerPlan& layer, int micro_batch)
       : layer_(layer), stripe_(size_t{kPixelsPerStripe} * layer.output_gradient.channels) {
-    for (const Sweep& sweep : layer.forward) {
-      sweeps_.push_back(ZeroedBuffer<float>(std::ssize(sweep.weight_places)));
-    }
+    const int room = layer.forward.winograd ? 2 : 1;
+    for (const Sweep& sweep : layer.forward.sweeps)
+      sums_.Add(ZeroedBuffer<float>(room * std::ssize(sweep.weight_places)));
     if (kPaired<T>) {
       paired_inputs_ = Buffer<T>(int64_t{micro_batch} * layer.input.size);
       paired_gradients_ = Buffer<T>(int64_t{micro_batch} * layer.output_gradient.size);
@@ -215,9 +244,15 @@ class GradientSums {
       a = PairImages(inputs, images, layer_.input.size, paired_inputs_);
       b = PairImages(gradients, images, layer_.output_gradient.size, paired_gradients_);
       images = DivideUp(images, 2);
+    } else if (layer_.forward.winograd) {
+      for (int64_t i = 0; i < images; ++i) {
+        WinogradAddGradient(layer_.forward, inputs + i * layer_.input.size,
+                            gradients + i * layer_.output_gradient.size, sums_.data);
+      }
+      return;
     }
-    for (size_t s = 0; s < sweeps_.size(); ++s) {
-      const Sweep& sweep = layer_.forward[s];
+    for (size_t s = 0; s < sums_.data.size(); ++s) {
+      const Sweep& sweep = layer_.forward.sweeps[s];
       Multiply({.operands = kPaired<T> ? Operands::kPairs : Operands::kFloats,
                 .a = a,
                 .a_rows = sweep.taps,
@@ -226,16 +261,23 @@ class GradientSums {
                 .b = b,
                 .b_rows = sweep.twin_rows.data(),
                 .columns = sweep.columns,
-                .c = sweeps_[s].data_ptr(),
+                .c = sums_.data[s],
                 .c_rows = sweep.weight_rows.data(),
                 .accumulate = true});
     }
   }
 
   void AddTo(float* weight, float* bias) const {
-    for (size_t s = 0; s < sweeps_.size(); ++s) {
-      const auto* sum = DataOf<float>(sweeps_[s]);
-      for (const int32_t place : layer_.forward[s].weight_places) {
+    for (size_t s = 0; s < sums_.data.size(); ++s) {
+      const Sweep& sweep = layer_.forward.sweeps[s];
+      const float* sum = sums_.data[s];
+      std::vector<float> gathered;
+      if (layer_.forward.winograd) {
+        gathered.resize(sweep.weight_places.size());
+        GatherGradient(sweep, sum, gathered.data());
+        sum = gathered.data();
+      }
+      for (const int32_t place : sweep.weight_places) {
         if (place >= 0) weight[place] += *sum;
         ++sum;
       }
@@ -262,7 +304,7 @@ class GradientSums {
   }
 
   const LayerPlan& layer_;
-  std::vector<Tensor> sweeps_;
+  SweepBuffers sums_;
   std::vector<float> stripe_;
   Tensor paired_inputs_, paired_gradients_;
 };
@@ -297,11 +339,9 @@ std::vector<Tensor> Backward(const ConvPlan& plan, const Tensor& output,
     results[0] = at::detail::empty_cpu({schedule.images, front.channels, front.side, front.side},
                                        at::kFloat);
   }
-  std::vector<std::vector<Tensor>> weights(count);
+  std::vector<SweepBuffers> weights(count);
   for (size_t i = wants_input_gradient ? 0 : 1; i < count; ++i) {
-    for (const Sweep& sweep : plan.layers[i].backward) {
-      weights[i].push_back(PackWeights<T>(sweep, parameters[2 * i], {}));
-    }
+    weights[i] = PackPass<T>(plan.layers[i].backward, parameters[2 * i], {});
   }
 
   std::vector<std::vector<GradientSums<T>>> sums(schedule.shares);
@@ -324,13 +364,9 @@ std::vector<Tensor> Backward(const ConvPlan& plan, const Tensor& output,
         const T* inputs = DataOf<T>(activations[i]) + first * layer.input.size;
         const T* above = DataOf<T>(gradients[i + 1]);
         sums[share][i].Add(inputs, above, images);
-        for (size_t s = 0; s < weights[i].size(); ++s) {
-          Product product = SweepProduct(layer.backward[s], images, above, weights[i][s],
-                                         gradients[i].data_ptr());
-          product.gate = i > 0 ? inputs : nullptr;
-          product.gate_rows = layer.backward[s].twin_rows.data();
-          Multiply(product);
-        }
+        if (i == 0 && !wants_input_gradient) break;
+        Convolve(layer.backward, weights[i], images, above, DataOf<T>(gradients[i]), /*relu=*/false,
+                 i > 0 ? inputs : nullptr);
       }
       for (int64_t image = 0; image < images && wants_input_gradient; ++image) {
         const T* from = DataOf<T>(gradients[0]) + image * front.size;

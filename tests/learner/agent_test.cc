@@ -85,12 +85,16 @@ TEST(AgentTest, NoSeedStartsWithASaturatedMask) {
 // A CUDA graph repeats what it recorded, so an update may neither read a result nor vary.
 TEST(AgentTest, EveryUpdateQueuesTheSameWorkAndReadsNoResult) {
   static std::vector<std::string> calls;
+  static int depth = 0;
+  const auto leave = [](const at::RecordFunction& call, at::ObserverContext*) {
+    if (std::string_view(call.name()).starts_with("aten::")) --depth;
+  };
   const auto note = [](const at::RecordFunction& call) -> std::unique_ptr<at::ObserverContext> {
     std::string& line = calls.emplace_back(call.name());
-    // Inside its index_select, the CPU makes views of the rows that it has read the numbers of.
-    const bool view = line == "aten::select" || line == "aten::as_strided";
+    // Only what we pass counts. Inside its own operations, the CPU passes results around.
+    const bool ours = line.starts_with("aten::") && depth++ == 0;
     for (const c10::IValue& input : call.inputs()) {
-      if (input.isScalar() && !view) line += c10::str(" ", input);
+      if (input.isScalar() && ours) line += c10::str(" ", input);
       if (input.isTensor() && input.toTensor().defined())
         line += c10::str(input.toTensor().sizes());
     }
@@ -100,7 +104,7 @@ TEST(AgentTest, EveryUpdateQueuesTheSameWorkAndReadsNoResult) {
     Bench bench(preset);
     const auto trace = [&] {
       const auto handle =
-          at::addThreadLocalCallback(at::RecordFunctionCallback(note).needsInputs(true));
+          at::addThreadLocalCallback(at::RecordFunctionCallback(note, leave).needsInputs(true));
       bench.Update(2);
       at::removeCallback(handle);
       return std::exchange(calls, {});
@@ -108,7 +112,10 @@ TEST(AgentTest, EveryUpdateQueuesTheSameWorkAndReadsNoResult) {
     const std::vector<std::string> first = trace();
     bench.replay.Add(NoiseEpisode(kLayout, 17, 2));
     EXPECT_GT(first.size(), 100);
-    EXPECT_EQ(first, trace());
+    const std::vector<std::string> second = trace();
+    const auto [one, other] = std::ranges::mismatch(first, second);
+    ASSERT_EQ(first.size(), second.size()) << one[-1];
+    EXPECT_TRUE(one == first.end()) << *one << ", and then " << *other;
     EXPECT_THAT(first, testing::Not(testing::Contains(
                            testing::ContainsRegex("aten::(item|_local_scalar|nonzero|equal)"))));
   }
@@ -139,7 +146,7 @@ TEST(PolicyTest, ActsOnTheWeightsLoadedLast) {
 
 TEST(SelfCheckTest, PassesTheCpu) {
   ASSERT_OK(CheckDevice({}));
-  if (cpu::HasBf16()) ASSERT_OK(CheckDevice({.bf16 = true}));
+  ASSERT_OK(CheckDevice({.bf16 = cpu::HasBf16()}));
 }
 
 TEST(SelfCheckTest, NamesWhatIsWrongOrNotANumber) {
