@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(deguv VERSION 0.1.0 LANGUAGES CXX)
+project(deguv VERSION 0.2.0 LANGUAGES CXX)
 
 option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
 set(DEGUV_BUNDLE "" CACHE PATH "For the GPU bundle: the folder of pip's torch package")
+set(DEGUV_SANITIZE "" CACHE STRING "address, or fuzzer: that and the coverage that libFuzzer needs")
 set(DEGUV_ASSETS "" CACHE PATH "Where the asset packages are unpacked")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -18,6 +19,13 @@ add_compile_options(
 include_directories(${PROJECT_SOURCE_DIR} SYSTEM ${PROJECT_BINARY_DIR}/generated)
 
 include(setup/dependencies.cmake)
+
+if(DEGUV_SANITIZE)
+  add_compile_definitions(NDEBUG_SANITIZER)  # Or Abseil's tables differ from the packaged ones.
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address
+                      $<$<STREQUAL:${DEGUV_SANITIZE},fuzzer>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address)
+endif()
 
 # Each folder is a library that names what it may use, so a wrong dependency fails to link.
 function(deguv_library name)

@@ -5,17 +5,21 @@
 #include <stop_token>
 #include <string>
 
-#include "absl/status/status.h"
+#include "common/network.h"
+#include "common/random.h"
 
 namespace deguv {
 
 struct WorkerOptions {
   std::string learner;
-  bool insecure = false;
-  uint64_t index = 0;  // Tells apart what the environments of different actors draw once.
+  Network network;
+  bool direct = false;       // Reach the shards as the learner does, not as it advertises them.
+  uint64_t id = UniqueId();  // Of this incarnation.
+  uint64_t index = 0;        // Tells apart what the environments of different actors draw once.
 };
 
-// Plays the episodes that the learner leases, and sends them to the shards.
+// Plays the episodes that the learner leases, and sends them to the shards. Returns Aborted if the
+// learner restarts with other shards or settings; a new incarnation may then join.
 absl::Status RunActor(const WorkerOptions& options, const std::stop_token& stop);
 
 // Scores the learner's snapshots in every mode, on the validation appearances.

@@ -11,6 +11,9 @@ CommandEntry ReplayCommand();
 CommandEntry LearnerCommand();
 CommandEntry ActorCommand();      // workers.cc
 CommandEntry EvaluatorCommand();  // workers.cc
+CommandEntry StatusCommand();
+CommandEntry HealthCommand();  // status.cc
+CommandEntry CertsCommand();
 CommandEntry RolloutCommand();
 CommandEntry ListCommand();
 CommandEntry DoctorCommand();

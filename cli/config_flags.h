@@ -1,4 +1,4 @@
-// Options that several commands share.
+// The options that set the configuration.
 #pragma once
 
 #include "cli/command.h"
@@ -16,24 +16,15 @@ class ConfigFlags {
  public:
   void Declare(Flags& flags, const std::vector<std::string>& keys);
 
+  // As if by a last flag.
+  void Add(std::string assignment) { assignments_.push_back(std::move(assignment)); }
+
   // `base` is overridden by the file, and that by the flags.
   [[nodiscard]] absl::StatusOr<Experiment> Resolve(Settings base = {}) const;
 
  private:
   std::string file_;
   std::vector<std::string> assignments_;
-};
-
-struct NetworkFlags {
-  void Declare(Flags& flags) {
-    flags.Text("--metrics", metrics,
-               "Address to serve Prometheus metrics on; port 0 takes a free one");
-    flags.Switch("--insecure", insecure,
-                 "Allow addresses other than loopback, without encryption or authentication");
-  }
-
-  std::string metrics = "127.0.0.1:0";
-  bool insecure = false;
 };
 
 }  // namespace deguv

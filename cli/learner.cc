@@ -7,40 +7,55 @@
 namespace deguv {
 namespace {
 
-// Long enough for every waiting actor to hear that the run is over.
-constexpr absl::Duration kFarewell = absl::Seconds(2);
+// A few of Prometheus's scrapes, so that it can raise the alert for a loss that is not finite.
+constexpr absl::Duration kLastWords = absl::Seconds(15);
 
 class LearnerRole final : public Command {
  public:
   void Declare(Flags& flags) override {
-    flags.Text("--listen", listen_, "Address to serve actors and evaluators on");
-    flags.List("--replay", shards_, "Addresses of the shards, as actors can reach them too");
+    flags.Text("--listen", wiring_.listen, "Address to serve actors and evaluators on");
+    flags.List("--replay", shards_, "Addresses of the shards");
+    flags.List("--advertise", wiring_.advertised,
+               "Their addresses for actors, if different; :PORT means on the learner's host");
     run_.Declare(flags);
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    if (shards_.empty()) return Invalid("--replay is required (see --help)");
-    const bool insecure = run_.network().insecure;
-    for (const std::string& address : shards_)
-      RETURN_IF_ERROR(ParseAddress(address, insecure).status());
-    RETURN_IF_ERROR(ParseAddress(listen_, insecure).status());
+    RETURN_IF_ERROR(Wire());
     // An actor may share this machine, and a small update crawls if its threads fight for a core.
     int actors = 1;
     RETURN_IF_ERROR(run_.Open(actors, stop));
-    const auto address = run_.learner().Start(listen_, shards_, insecure, stop);
-    if (absl::IsCancelled(address.status())) return run_.Close(/*finished=*/false, stop);
-    RETURN_IF_ERROR(address.status());
-    Log("learner: listening on ", *address);
-    ASSIGN_OR_RETURN(const bool finished, run_.learner().Train(stop));
-    const absl::Time leave = absl::Now() + kFarewell;
-    auto output = run_.Close(finished, stop);
-    Sleep(leave - absl::Now(), stop);
+    ASSIGN_OR_RETURN(const std::string address, run_.learner().Start(wiring_, stop));
+    Log("learner: listening on ", address);
+    const absl::StatusOr<bool> finished = run_.learner().Train(stop);
+    if (absl::IsAborted(finished.status()) && run_.network().scraped()) Sleep(kLastWords, stop);
+    RETURN_IF_ERROR(finished.status());
+    if (*finished) run_.learner().Dismiss(stop);
+    auto output = run_.Close(*finished, stop);
+    if (output.ok() && run_.network().stay() && !stop.stop_requested()) {
+      Log(output->text, "staying up until stopped");
+      while (Sleep(absl::Hours(1), stop)) {
+      }
+    }
     return output;
   }
 
  private:
-  TrainingRun run_;
-  std::string listen_ = "127.0.0.1:7000";
+  absl::Status Wire() {
+    if (shards_.empty()) return Invalid("--replay is required (see --help)");
+    ASSIGN_OR_RETURN(wiring_.network, run_.network().Resolve());
+    ASSIGN_OR_RETURN(const Address listen, ParseAddress(wiring_.listen, wiring_.network));
+    ASSIGN_OR_RETURN(wiring_.shards, ConnectShards(shards_, wiring_.network));
+    if (!wiring_.advertised.empty() && wiring_.advertised.size() != shards_.size())
+      return Invalid("--advertise needs one address for each of --replay");
+    std::vector<std::string> located;
+    for (const std::string& address : wiring_.advertised)
+      located.push_back(LocateShard(address, listen));
+    return Within("--advertise", ConnectShards(located, wiring_.network).status());
+  }
+
+  TrainingRun run_{/*cluster=*/true};
+  Wiring wiring_{.listen = "127.0.0.1:7000"};
   std::vector<std::string> shards_;
 };
 

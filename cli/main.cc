@@ -15,14 +15,24 @@ int main(int argc, char** argv) {
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);  // gRPC's errors come back as statuses.
   RetainFreedMemory();
-  std::array commands = {
-      TrainCommand(),       EvalCommand(),
-      ReplayCommand(),      LearnerCommand(),
-      ActorCommand(),       EvaluatorCommand(),
-      RolloutCommand(),     ListCommand(),
-      DoctorCommand(),      CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
-      BenchEnvCommand(),    BenchActorCommand(),
-      BenchUpdateCommand(), BenchReplayCommand(),
-      BenchWeightsCommand()};
+  AllowManyConnections();
+  std::array commands = {TrainCommand(),
+                         EvalCommand(),
+                         ReplayCommand(),
+                         LearnerCommand(),
+                         ActorCommand(),
+                         EvaluatorCommand(),
+                         StatusCommand(),
+                         HealthCommand(),
+                         CertsCommand(),
+                         RolloutCommand(),
+                         ListCommand(),
+                         DoctorCommand(),
+                         CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
+                         BenchEnvCommand(),
+                         BenchActorCommand(),
+                         BenchUpdateCommand(),
+                         BenchReplayCommand(),
+                         BenchWeightsCommand()};
   return RunCommandLine(commands, argc, argv, stop);
 }

@@ -1,9 +1,8 @@
 // `deguv replay`: one shard.
 
 #include "cli/commands.h"
-#include "cli/config_flags.h"
+#include "cli/network_flags.h"
 #include "common/console.h"
-#include "common/metrics.h"
 #include "common/stop.h"
 #include "replay/service.h"
 
@@ -15,28 +14,35 @@ class ReplayRole final : public Command {
   void Declare(Flags& flags) override {
     flags.Text("--listen", listen_, "Address to serve on");
     flags.Required("--dir", folder_, "Folder to keep the chunks in");
-    network_.Declare(flags);
+    flags.Text("--run-name", run_name_, "Serve only a learner whose run directory has this name");
+    network_.DeclareRole(flags);
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    ASSIGN_OR_RETURN(const auto metrics, ServeMetrics(network_.metrics, network_.insecure));
-    ASSIGN_OR_RETURN(const auto shard, ServeShard(folder_, listen_, network_.insecure));
-    Log("replay: listening on ", shard->address());
-    while (Sleep(absl::Hours(1), stop)) {
+    ASSIGN_OR_RETURN(const Network network, network_.Resolve());
+    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics());
+    ASSIGN_OR_RETURN(const ServedShard served, ServeShard(folder_, listen_, network, run_name_));
+    Log("replay: listening on ", served.server->address());
+    while (Sleep(absl::Milliseconds(250), stop)) {
+      if (const absl::Status failure = served.shard->failure(); !failure.ok())
+        return absl::InternalError(absl::StrCat(failure.message(), "; a restart rereads the disk"));
+      if (!served.shard->finished() || network_.stay()) continue;
+      Log("the run has finished");
+      break;
     }
     return Output();
   }
 
  private:
   std::string listen_ = "127.0.0.1:7100";
-  std::string folder_;
+  std::string folder_, run_name_;
   NetworkFlags network_;
 };
 
 }  // namespace
 
 CommandEntry ReplayCommand() {
-  return {"replay", "Run one replay shard of a cluster, until stopped",
+  return {"replay", "Run one replay shard of a cluster",
           "deguv replay --listen 127.0.0.1:7100 --dir shard-0", std::make_unique<ReplayRole>()};
 }
 

@@ -6,6 +6,7 @@
 #include "actor/roles.h"
 #include "cli/commands.h"
 #include "cli/training_run.h"
+#include "common/console.h"
 #include "common/machine.h"
 #include "replay/service.h"
 
@@ -26,13 +27,14 @@ class Train final : public Command {
     RETURN_IF_ERROR(run_.Open(actors_, stop));
     std::vector<std::string> addresses;
     for (int i = 0; i < shards_ || std::filesystem::exists(ShardFolder(i)); ++i) {
-      ASSIGN_OR_RETURN(auto shard,
-                       ServeShard(ShardFolder(i), kFreeLoopbackPort, /*insecure=*/false));
-      addresses.push_back(shard->address());
-      servers_.push_back(std::move(shard));
+      ASSIGN_OR_RETURN(ServedShard shard, ServeShard(ShardFolder(i), kFreeLoopbackPort));
+      addresses.push_back(shard.server->address());
+      servers_.push_back(std::move(shard.server));
     }
+    ASSIGN_OR_RETURN(const auto shards, ConnectShards(addresses, {}));
     ASSIGN_OR_RETURN(const std::string learner,
-                     run_.learner().Start(kFreeLoopbackPort, addresses, /*insecure=*/false, stop));
+                     run_.learner().Start({.listen = kFreeLoopbackPort, .shards = shards}, stop));
+    Log("learner: listening on ", learner);
     ASSIGN_OR_RETURN(const bool finished, TrainBesideWorkers(learner, stop));
     return run_.Close(finished, stop);
   }
@@ -69,7 +71,7 @@ class Train final : public Command {
 
   std::vector<std::unique_ptr<Server>>
       servers_;  // They outlive the learner, which reads from them.
-  TrainingRun run_;
+  TrainingRun run_{/*cluster=*/false};
   int actors_ = 0;
   int shards_ = 1;
 };

@@ -3,6 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "cli/scores.h"
+#include "common/config_keys.h"
 #include "common/console.h"
 #include "learner/sizing.h"
 #include "media/image_file.h"
@@ -34,12 +35,15 @@ void TrainingRun::Declare(Flags& flags) {
                         {"task", "algorithm", "preset", "seed", "device", "frames", "minutes"});
   flags.Text("--run-dir", directory_,
              "Where the run is kept; by default runs/TASK-ALGORITHM-PRESET-seedN");
-  network_.Declare(flags);
+  if (!cluster_) flags.Switch("--lockstep", lockstep_, (*FindConfigKey("lockstep"))->help);
+  network_.DeclareRole(flags, cluster_);
 }
 
 absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
+  if (lockstep_) config_flags_.Add("lockstep=true");
   ASSIGN_OR_RETURN(experiment_, config_flags_.Resolve());
   const auto& [config, task] = experiment_;
+  if (config.lockstep && cluster_) return Invalid("lockstep needs `deguv train`, on one machine");
   if (directory_.empty()) {
     directory_ = absl::StrCat("runs/", absl::StrReplaceAll(config.task, {{"/", "-"}}), "-",
                               config.algorithm, "-", config.preset, "-seed", config.seed);
@@ -61,7 +65,7 @@ absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(learner_,
                    Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
                                     directory_, resumed, stop));
-  ASSIGN_OR_RETURN(metrics_, ServeMetrics(network_.metrics, network_.insecure));
+  ASSIGN_OR_RETURN(metrics_, network_.ServeMetrics());
   if (!claim_) {
     RETURN_IF_ERROR(claim());
     if (resumed) return Refused(directory_, " has just been started by another deguv process");
@@ -69,8 +73,8 @@ absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
   Log(resumed ? absl::StrCat("resuming ", directory_, " from update ", resumed->progress.updates)
               : "training into " + directory_,
       "; learning on ", learner_->compute().Describe(), ", ", threads,
-      threads == 1 ? " thread" : " threads", ", beside ", actors,
-      actors == 1 ? " actor" : " actors");
+      threads == 1 ? " thread" : " threads",
+      cluster_ ? "" : absl::StrCat(", beside ", actors, actors == 1 ? " actor" : " actors"));
   return absl::OkStatus();
 }
 
@@ -82,7 +86,8 @@ absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
         directory_, " holds ", output->lexically_relative(directory_).string(),
         " but no checkpoints/latest.safetensors to resume from; choose another --run-dir");
   }
-  ASSIGN_OR_RETURN(Checkpoint checkpoint, LoadCheckpoint(directory_));
+  ASSIGN_OR_RETURN(Checkpoint checkpoint,
+                   (cluster_ ? RecoverCheckpoint : LoadCheckpoint)(directory_));
   std::vector<std::string> differences =
       ExperimentDifferences(checkpoint.config, experiment_.config);
   if (differences.empty()) return checkpoint;

@@ -4,13 +4,16 @@
 #include <optional>
 
 #include "cli/config_flags.h"
-#include "common/metrics.h"
+#include "cli/network_flags.h"
 #include "learner/learner.h"
 
 namespace deguv {
 
 class TrainingRun {
  public:
+  // A `cluster`'s learner has nobody at the keyboard, so it goes back past a damaged checkpoint.
+  explicit TrainingRun(bool cluster) : cluster_(cluster) {}
+
   void Declare(Flags& flags);
 
   // Checks the configuration and the directory, claims that and prepares the learner, changing
@@ -29,12 +32,14 @@ class TrainingRun {
   // The checkpoint to resume from, if there is one.
   [[nodiscard]] absl::StatusOr<std::optional<Checkpoint>> Inspect() const;
 
+  const bool cluster_;
+  bool lockstep_ = false;
   ConfigFlags config_flags_;
   NetworkFlags network_;
   std::string directory_;
   Experiment experiment_{};
   std::optional<File> claim_;
-  std::unique_ptr<prometheus::Exposer> metrics_;
+  std::unique_ptr<MetricsServer> metrics_;
   std::unique_ptr<Learner> learner_;
 };
 

@@ -2,13 +2,15 @@
 
 #include "actor/roles.h"
 #include "cli/commands.h"
-#include "cli/config_flags.h"
+#include "cli/network_flags.h"
 #include "common/console.h"
-#include "common/metrics.h"
-#include "common/random.h"
+#include "common/stop.h"
+#include "replay/writer.h"
 
 namespace deguv {
 namespace {
+
+constexpr absl::Duration kIdlePeriod = absl::Seconds(5);
 
 class Worker final : public Command {
  public:
@@ -17,21 +19,36 @@ class Worker final : public Command {
 
   void Declare(Flags& flags) override {
     flags.Text("--learner", learner_, "Address of the learner, which supplies the configuration");
-    network_.Declare(flags);
+    if (role_ == RunActor) {
+      flags.Switch(
+          "--direct", direct_,
+          "Reach the shards at the learner's --replay addresses, not its --advertise ones");
+    }
+    network_.DeclareRole(flags);
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    ASSIGN_OR_RETURN(const auto metrics, ServeMetrics(network_.metrics, network_.insecure));
-    absl::Status status =
-        role_({.learner = learner_, .insecure = network_.insecure, .index = UniqueId()}, stop);
-    if (!absl::IsCancelled(status)) return status;
-    Log(status.message());
-    return Output();
+    ASSIGN_OR_RETURN(const Network network, network_.Resolve());
+    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics());
+    absl::Status status;
+    do {
+      const WorkerOptions options{
+          .learner = learner_, .network = network, .direct = direct_, .index = UniqueId()};
+      if (!absl::IsCancelled(status)) Log("worker ", options.id, " of the learner at ", learner_);
+      const absl::Status before = std::exchange(status, role_(options, stop));
+      if (!absl::IsCancelled(status) && !absl::IsAborted(status)) return status;
+      if (status != before) Log(status.message());
+    } while (absl::IsAborted(status) || (network_.stay() && Sleep(kIdlePeriod, stop)));
+    if (role_ != RunActor) return Output();
+    const auto acknowledged = static_cast<int64_t>(AcknowledgedTransitions().Value());
+    Log(acknowledged, " transitions were acknowledged");
+    return Output{{{"acknowledged_transitions", acknowledged}}};
   }
 
  private:
   Role role_;
   std::string learner_ = "127.0.0.1:7000";
+  bool direct_ = false;
   NetworkFlags network_;
 };
 

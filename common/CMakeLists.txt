@@ -6,5 +6,7 @@ deguv_library(common
 
 # Apart from the rest, so that the simulator links no gRPC.
 deguv_library(network
-  SOURCES metrics.cc rpc.cc
-  USES deguv_common gRPC::grpc++ prometheus-cpp::pull)
+  SOURCES credentials.cc metrics.cc metrics_server.cc network.cc rpc.cc
+  USES deguv_common gRPC::grpc++ gRPC::grpc++_reflection httplib::httplib OpenSSL::Crypto
+       prometheus-cpp::core anl)  # httplib forgets the last.
+set_source_files_properties(metrics_server.cc PROPERTIES COMPILE_OPTIONS -O0)

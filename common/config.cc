@@ -82,6 +82,7 @@ absl::Status CheckNetworks(const Config& c) {
 absl::Status Check(const Config& c) {
   RETURN_IF_ERROR(CheckNetworks(c));
   if (c.frames == 0 && c.minutes == 0) return Invalid("frames or minutes must be above 0");
+  if (c.lockstep && c.free_running) return Invalid("lockstep and free_running exclude each other");
   if (c.shift >= c.image_size) return Invalid("shift must be below image_size");
   if (c.auxiliary_loss != "none" && c.strong_augmentation == "none") {
     return Invalid("auxiliary_loss ", c.auxiliary_loss, " needs a strong_augmentation");

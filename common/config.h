@@ -17,6 +17,7 @@ struct Config {
   std::string algorithm = "deguv";
   std::string preset = "quick";
   int64_t seed = 1;
+  bool lockstep = false;
 
   // Budgets and resources.
   int64_t frames = 1'000'000;
@@ -27,6 +28,9 @@ struct Config {
   int threads = 0;
   int environments = 4;
   int credit_window = 2000;
+  bool free_running = false;
+  int64_t resident_transitions = 0;
+  double rotation = 16;
   int publish_every = 10;
   double checkpoint_minutes = 5;
   int64_t eval_every = 10'000;

@@ -32,6 +32,7 @@ std::vector<ConfigKey> MakeKeys() {
     {KEY(algorithm), OneOf(NamesOf(Algorithms())), "The algorithm"},
     {KEY(preset), OneOf(NamesOf(Presets())), "The sizes and rates that other keys start from"},
     {KEY(seed), {0, 4294967295}, "Seeds the weights, the episodes and every draw of the update"},
+    {KEY(lockstep), {}, "Make actors and learner take turns, so that a seed gives the same weights bit for bit"},
 
     {KEY(frames), {0, 1e12}, "Stop after this many control steps; 0 for no limit", kMayChange},
     {KEY(minutes), {0, 1e7}, "Stop after this much training time in all; 0 for no limit", kMayChange},
@@ -41,6 +42,9 @@ std::vector<ConfigKey> MakeKeys() {
     {KEY(threads), {0, 1024}, "The learner's CPU threads; 0 chooses by the size of the update", kMayChange},
     {KEY(environments), {1, 256}, "Environments in each actor", kMayChange},
     {KEY(credit_window), {1, 1e8}, "Transitions by which actors may run ahead of the updates", kMayChange},
+    {KEY(free_running), {}, "Let actors run without waiting for updates; update_ratio is then a ceiling", kMayChange},
+    {KEY(resident_transitions), {0, 1e9}, "Transitions in the learner's memory, a rotating sample if fewer than the replay's; 0 for all that fit", kMayChange},
+    {KEY(rotation), {0.01, 1e4}, "Transitions of that sample that each update replaces", kMayChange},
     {KEY(publish_every), {1, 1e6}, "Updates between broadcasts of the weights", kMayChange},
     {KEY(checkpoint_minutes), {0.001, 1e4}, "Time between checkpoints", kMayChange},
     {KEY(eval_every), {0, 1e12}, "Frames between evaluations during training; 0 for none", kMayChange},

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "common/random.h"
 #include "common/status.h"
 #include "common/text.h"
@@ -15,8 +16,8 @@
 
 namespace deguv {
 
-absl::StatusOr<File> File::Open(const Path& path, int flags) {
-  File file(path, open(path.c_str(), flags | O_CLOEXEC, 0666));
+absl::StatusOr<File> File::Open(const Path& path, int flags, int mode) {
+  File file(path, open(path.c_str(), flags | O_CLOEXEC, mode));
   if (file.descriptor_ < 0) return file.Failure("open");
   return file;
 }
@@ -91,21 +92,34 @@ absl::StatusOr<std::string> ReadFile(const Path& path, int64_t limit) {
   return file.ReadAt(0, size);
 }
 
-absl::Status WriteFileAtomically(const Path& path, std::string_view bytes) {
+absl::Status WriteFileAtomically(const Path& path, std::string_view bytes, int mode) {
   const Path draft = absl::StrCat(path.string(), ".", UniqueId(), ".draft");
   const absl::Status status = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
+    ASSIGN_OR_RETURN(const File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC, mode));
     RETURN_IF_ERROR(file.WriteAt(0, bytes));
     RETURN_IF_ERROR(file.Sync());
-    if (rename(draft.c_str(), path.c_str()) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot replace " + path.string());
-    }
-    ASSIGN_OR_RETURN(const File folder,
-                     File::Open(std::filesystem::absolute(path).parent_path(), O_RDONLY));
-    return folder.Sync();
+    return Rename(draft, path);
   }();
   if (!status.ok()) unlink(draft.c_str());
   return status;
+}
+
+void RemoveDrafts(const Path& folder) {
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    const Path& path = entry.path();
+    if (uint64_t id = 0; path.extension() == ".draft" && path.stem().has_extension() &&
+                         absl::SimpleAtoi(path.stem().extension().string().substr(1), &id))
+      unlink(path.c_str());
+  }
+}
+
+absl::Status Rename(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0)
+    return absl::ErrnoToStatus(errno, "cannot replace " + to.string());
+  ASSIGN_OR_RETURN(const File folder,
+                   File::Open(std::filesystem::absolute(to).parent_path(), O_RDONLY));
+  return folder.Sync();
 }
 
 absl::Status MakeFolder(const Path& folder) {

@@ -15,8 +15,8 @@ using Path = std::filesystem::path;
 // An open file or folder. Errors name its path.
 class File {
  public:
-  // `flags` are those of open(2).
-  static absl::StatusOr<File> Open(const Path& path, int flags);
+  // `flags` and `mode` are those of open(2).
+  static absl::StatusOr<File> Open(const Path& path, int flags, int mode = 0666);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -44,12 +44,22 @@ class File {
 absl::StatusOr<std::string> ReadFile(const Path& path, int64_t limit);
 
 // After a crash, `path` holds either its old bytes or all of the new ones.
-absl::Status WriteFileAtomically(const Path& path, std::string_view bytes);
+absl::Status WriteFileAtomically(const Path& path, std::string_view bytes, int mode = 0666);
+// Removes what such writes left in a folder of ours when a crash cut them short.
+void RemoveDrafts(const Path& folder);
+
+// Replaces `to`, durably. Both are in one folder.
+absl::Status Rename(const Path& from, const Path& to);
 
 absl::Status MakeFolder(const Path& folder);
 
 // Makes the folder if need be, and keeps other processes out while the result lives.
 absl::StatusOr<File> ClaimFolder(const Path& folder);
+
+// A number or a plain struct, as it lies in memory.
+std::string_view BytesOf(const auto& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
 
 uint32_t Checksum(std::string_view bytes);  // CRC-32C.
 

@@ -48,6 +48,13 @@ void StayOnOneCore() {
 
 void LowerThreadPriority() { setpriority(PRIO_PROCESS, 0, 19); }  // Per thread, on Linux.
 
+void AllowManyConnections() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 void RetainFreedMemory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);

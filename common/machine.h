@@ -15,6 +15,9 @@ void StayOnOneCore();
 // Gives the calling thread only the time that others leave over.
 void LowerThreadPriority();
 
+// Every connection takes a file descriptor, and the usual soft limit is 1,024.
+void AllowManyConnections();
+
 // Stops malloc returning memory to the system. Each update frees and allocates the same large
 // tensors, and faulting their pages in again would cost as much as the arithmetic.
 void RetainFreedMemory();

@@ -1,12 +1,9 @@
 // The process's Prometheus metrics. Thread-safe.
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include "absl/status/statusor.h"
 #include "prometheus/counter.h"
-#include "prometheus/exposer.h"
 #include "prometheus/gauge.h"
 #include "prometheus/labels.h"
 
@@ -18,8 +15,7 @@ prometheus::Counter& Counter(const std::string& name, const std::string& help,
 prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
                          const prometheus::Labels& labels = {});
 
-// Serves /metrics while the result lives, and says where. Port 0 takes a free one.
-absl::StatusOr<std::unique_ptr<prometheus::Exposer>> ServeMetrics(const std::string& address,
-                                                                  bool insecure);
+// Every metric, in Prometheus's text format.
+std::string MetricsPage();
 
 }  // namespace deguv

@@ -23,6 +23,7 @@ enum class Stream : uint8_t {
   kAugmentation,
   kActionNoise,
   kShift,
+  kRotation,
 };
 
 // A seed that is independent of those for any other arguments. Mixes as SplitMix64 does.

@@ -1,5 +1,10 @@
 deguv_library(learner
-  SOURCES agent.cc auxiliary.cc checkpoint.cc curves.cc device_replay.cc learner.cc monitor.cc
-          optimiser.cc overlays.cc pacer.cc self_check.cc service.cc sizing.cc
-  USES deguv_media deguv_policy deguv_replay)
+  SOURCES agent.cc auxiliary.cc checkpoint.cc curves.cc device_replay.cc learner.cc lookout.cc
+          monitor.cc optimiser.cc overlays.cc self_check.cc sizing.cc
+  USES deguv_media deguv_pacing deguv_policy)
 deguv_use_torch_header(deguv_learner)
+
+# The part that needs no LibTorch, and compiles sooner without it.
+deguv_library(pacing
+  SOURCES diagnosis.cc lockstep_schedule.cc paced_schedule.cc pacer.cc service.cc
+  USES deguv_replay)

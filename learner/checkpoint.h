@@ -14,6 +14,7 @@ struct Progress {
   int64_t frames = 0, transitions = 0, updates = 0;
   int64_t lost_frames = 0, lost_transitions = 0;  // Of those, what the shards no longer count.
   double seconds = 0;                             // Spent training.
+  int64_t episodes = 0;                           // Taken in, under lockstep.
 };
 
 struct Checkpoint {
@@ -26,7 +27,13 @@ Path CheckpointPath(const Path& run_dir);
 
 absl::Status SaveCheckpoint(const Path& run_dir, const Checkpoint& checkpoint);
 
+absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes);
+
 // NotFound if the run has none.
 absl::StatusOr<Checkpoint> LoadCheckpoint(const Path& run_dir);
+
+// Gives the one before if the latest is damaged, and says so. The next save then keeps that one as
+// the spare, and the damaged file as damaged.safetensors.
+absl::StatusOr<Checkpoint> RecoverCheckpoint(const Path& run_dir);
 
 }  // namespace deguv

@@ -13,12 +13,10 @@
 namespace deguv {
 namespace {
 
-std::string BytesOf(auto value) { return {reinterpret_cast<const char*>(&value), sizeof(value)}; }
-
 // A TFRecord: the length and the event, each followed by its masked checksum.
 std::string RecordOf(proto::BoardEvent event) {
-  const auto checked = [](const std::string& bytes) {
-    return bytes + BytesOf(std::rotr(Checksum(bytes), 15) + 0xa282ead8U);
+  const auto checked = [](std::string_view bytes) {
+    return absl::StrCat(bytes, BytesOf(std::rotr(Checksum(bytes), 15) + 0xa282ead8U));
   };
   event.set_wall_time(absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
   const std::string bytes = event.SerializeAsString();
@@ -29,7 +27,9 @@ absl::Status AppendTo(const Path& path, const std::string& opening, const std::s
   RETURN_IF_ERROR(MakeFolder(path.parent_path()));
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_WRONLY | O_CREAT));
   ASSIGN_OR_RETURN(const int64_t size, file.Size());
-  return file.WriteAt(size, size == 0 ? opening + bytes : bytes);
+  const absl::Status written = file.WriteAt(size, size == 0 ? opening + bytes : bytes);
+  if (!written.ok()) file.Truncate(size).IgnoreError();  // Half a row would spoil the next.
+  return written;
 }
 
 }  // namespace

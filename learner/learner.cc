@@ -1,18 +1,18 @@
 #include "learner/learner.h"
 
-#include <set>
-
 #include "common/console.h"
 #include "common/status.h"
 #include "learner/overlays.h"
 #include "learner/self_check.h"
-#include "learner/sizing.h"
 
 namespace deguv {
 namespace {
 
 constexpr absl::Duration kLongestWait = absl::Milliseconds(100);
-constexpr absl::Duration kWaitWorthMentioning = absl::Seconds(20);
+constexpr absl::Duration kPauseOnFullDisk = absl::Seconds(3);
+// The shorter is for workers that were about to call for the first time.
+constexpr absl::Duration kShortestFarewell = absl::Milliseconds(2500);
+constexpr absl::Duration kLongestFarewell = absl::Seconds(15);
 
 }  // namespace
 
@@ -21,149 +21,182 @@ absl::StatusOr<std::unique_ptr<Learner>> Learner::Prepare(const Config& config,
                                                           const Path& run_dir,
                                                           const std::optional<Checkpoint>& resumed,
                                                           const std::stop_token& stop) {
+  Progress start = resumed ? resumed->progress : Progress{.run = UniqueId()};
+  ++start.epoch;
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
-  const ReplaySize size = SizeReplay(config, task.horizon, resumed ? resumed->progress.frames : 0);
-  RETURN_IF_ERROR(CheckMemory(config, task.layout, size, compute));
+  ASSIGN_OR_RETURN(const ReplayPlan plan,
+                   PlanReplay(config, task.layout, task.horizon, start.frames, compute));
   if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckDevice(compute));
   ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
-  std::unique_ptr<Learner> learner(new Learner(config, task, run_dir, compute, overlays, size));
-  learner->start_ = resumed ? resumed->progress : Progress{.run = UniqueId()};
-  ++learner->start_.epoch;
+  std::unique_ptr<Learner> learner(
+      new Learner(config, task, run_dir, compute, overlays, plan, start));
   if (resumed)
     RETURN_IF_ERROR(
         Within(CheckpointPath(run_dir).string(), learner->agent_.Restore(resumed->tensors)));
+  if (!plan.whole) {
+    Log("once the replay passes ", plan.size.transitions,
+        " transitions, the learner keeps a rotating sample of that size");
+  }
   return learner;
 }
 
 Learner::Learner(const Config& config, TaskFacts task, Path run_dir, const Compute& compute,
-                 const Tensor& overlays, const ReplaySize& size)
+                 const Tensor& overlays, const ReplayPlan& plan, const Progress& start)
     : config_(config),
       task_(std::move(task)),
       run_dir_(std::move(run_dir)),
       compute_(compute),
+      plan_(plan),
+      start_(start),
       agent_(config, task_.layout, compute, overlays),
-      replay_(config, task_.layout, size, compute.device) {}
+      replay_(config, task_.layout, plan.size, compute.device),
+      lost_{.transitions = start.lost_transitions, .frames = start.lost_frames},
+      monitor_(config, run_dir_, start),
+      schedule_(MakeSchedule()) {}
 
-absl::StatusOr<std::string> Learner::Start(const std::string& listen,
-                                           const std::vector<std::string>& shards, bool insecure,
-                                           const std::stop_token& stop) {
-  RETURN_IF_ERROR(ParseAddress(listen, insecure).status());
-  if (std::set(shards.begin(), shards.end()).size() < shards.size())
-    return Invalid("a replay shard is named twice");
+std::unique_ptr<Schedule> Learner::MakeSchedule() {
+  const auto admit = [this](const Episode& episode) {
+    if (!replay_.Add(episode)) Log("skipped an episode that is longer than the replay");
+    lookout_->RecordLoaded(episode.transitions());
+  };
+  const auto publish = [this](bool wait) {
+    Publish(acting_, agent_.ActingWeights());
+    if (wait) acting_.sender.Finish().IgnoreError();
+  };
+  const auto save = [this] {
+    if (BeginSave().ok()) saver_.Finish().IgnoreError();  // A failure is logged.
+  };
+  return (config_.lockstep ? MakeLockstepSchedule : MakePacedSchedule)(
+      {config_, task_.layout, task_.horizon, start_.epoch,
+       Counts{start_.frames, start_.transitions, start_.updates, start_.episodes}, admit, publish,
+       save});
+}
+
+ReaderOptions Learner::OptionsForReader(int64_t shards) const {
+  return {.run = start_.run,
+          .run_name = (run_dir_ / "").parent_path().filename(),
+          .layout = task_.layout,
+          .horizon = task_.horizon,
+          .shard_capacity = config_.lockstep ? LockstepCapacity(config_, task_.horizon)
+                                             : (config_.replay_capacity + shards - 1) / shards,
+          .resident = plan_.whole ? INT64_MAX : plan_.size.transitions,
+          .decode = !config_.lockstep,
+          .seed = DeriveSeed(config_.seed, Stream::kRotation, start_.epoch),
+          .total = {.transitions = start_.transitions, .frames = start_.frames},
+          .lost = lost_};
+}
+
+absl::StatusOr<std::string> Learner::Start(const Wiring& wiring, const std::stop_token& stop) {
+  patience_ = wiring.network.patience;
+  // The run's id and this epoch are on disk before any other process hears of them.
+  RETURN_IF_ERROR(Save(stop));
+  RETURN_IF_ERROR(WriteFileAtomically(run_dir_ / "config.yaml", ToYaml(config_)));
+  lookout_ = std::make_unique<Lookout>(config_, patience_);
+  reader_ =
+      std::make_unique<ReplayReader>(wiring.shards, OptionsForReader(std::ssize(wiring.shards)));
+  Publish(acting_, agent_.ActingWeights());
+  RETURN_IF_ERROR(acting_.sender.Finish());
+
   proto::JoinReply welcome;
   welcome.set_run(start_.run);
   welcome.set_config(ToYaml(config_));
-  std::vector<Peer> peers;
-  for (const std::string& address : shards) {
-    ASSIGN_OR_RETURN(Peer peer, Peer::Connect("replay shard", address, insecure));
-    peers.push_back(std::move(peer));
-    welcome.add_shards(address);
-  }
-  // The run's id and this epoch are on disk before any other process hears of them.
-  RETURN_IF_ERROR(Save());
-  RETURN_IF_ERROR(WriteFileAtomically(run_dir_ / "config.yaml", ToYaml(config_)));
-  ASSIGN_OR_RETURN(
-      reader_, ReplayReader::Start(peers, start_.run, task_.layout, config_.replay_capacity, stop));
-
-  // The shards are the record. What they have lost still counts, since it earned updates.
-  const Totals& known = reader_->initial();
-  if (const int64_t missing = start_.transitions - start_.lost_transitions - known.transitions;
-      missing > 0) {
-    Log("the replay lacks ", missing,
-        " transitions that it had acknowledged; going on without them");
-  }
-  start_.lost_frames = std::max<int64_t>(0, start_.frames - known.frames);
-  start_.lost_transitions = std::max<int64_t>(0, start_.transitions - known.transitions);
-  start_.frames = known.frames + start_.lost_frames;
-  start_.transitions = known.transitions + start_.lost_transitions;
-  pacer_ = std::make_unique<Pacer>(config_, task_.horizon, start_.epoch,
-                                   Counts{start_.frames, start_.transitions, agent_.updates()});
-  monitor_ = std::make_unique<Monitor>(config_, run_dir_, start_);
-
-  Publish(acting_, agent_.ActingWeights());
-  RETURN_IF_ERROR(acting_.sender.Finish());
+  for (const Peer& shard : wiring.shards) welcome.add_shards(shard.address());
+  *welcome.mutable_advertised() = welcome.shards();
+  if (!wiring.advertised.empty())
+    welcome.mutable_advertised()->Assign(wiring.advertised.begin(), wiring.advertised.end());
   service_ = std::make_shared<LearnerService>(LearnerService::Parts{
       .welcome = std::move(welcome),
       .modes = task_.modes,
-      .pacer = *pacer_,
+      .credit = schedule_->credit(),
+      .roster = roster_,
       .acting = acting_.broadcast,
       .evaluation = evaluation_.broadcast,
-      .on_report = [this](const auto& scores) { monitor_->RecordEvaluation(scores); }});
-  if (BudgetSpent()) service_->Finish();
-  ASSIGN_OR_RETURN(server_, Server::Start(listen, insecure, service_));
+      .on_report = [this](const auto& scores) { monitor_.RecordEvaluation(scores); },
+      .status = [this] { return lookout_->status(); }});
+  RETURN_IF_ERROR(Look(BudgetSpent()));
+  ASSIGN_OR_RETURN(server_, Server::Start(wiring.listen, wiring.network, service_,
+                                          LearnerService::kLargestRequestBytes));
   return server_->address();
 }
 
 absl::StatusOr<bool> Learner::Train(const std::stop_token& stop) {
   if (BudgetSpent()) return true;
-  began_ = absl::Now();
   const absl::Status status = Loop(stop);
   const bool finished = BudgetSpent();
-  if (finished) service_->Finish();
-  const absl::Status reported = monitor_->Report(progress(), agent_, /*end=*/true);
+  if (began_) monitor_.Report(progress(), agent_, /*end=*/true);
   if (const absl::Status health = agent_.CheckHealth(); !health.ok()) {
     return absl::AbortedError(absl::StrCat(
         health.message(), "; a lower learning_rate may help. The last good checkpoint is ",
         CheckpointPath(run_dir_).string()));
   }
-  RETURN_IF_ERROR(Save());  // Even if a shard is what failed.
+  RETURN_IF_ERROR(Save(stop));  // Even if a shard is what failed.
   RETURN_IF_ERROR(status);
-  RETURN_IF_ERROR(reported);
+  if (finished) RETURN_IF_ERROR(Look(finished));  // Only now may the workers leave.
   return finished;
+}
+
+void Learner::Dismiss(const std::stop_token& stop) {
+  const absl::Time began = absl::Now();
+  while (Sleep(kLongestWait, stop) && absl::Now() < began + kLongestFarewell) {
+    const Roster::Headcount left = roster_.Count(absl::Now());
+    if (reader_->Dismiss() && left.actors + left.evaluators == 0 &&
+        absl::Now() > began + kShortestFarewell)
+      return;
+  }
 }
 
 absl::Status Learner::Loop(const std::stop_token& stop) {
   Every checkpoint(absl::Minutes(config_.checkpoint_minutes));
-  Every health(absl::Seconds(1));
-  absl::Time last_advance = absl::Now();
+  Every second(absl::Seconds(1));
   const auto evaluations = [&] {
     return config_.eval_every > 0 ? progress().frames / config_.eval_every : 0;
   };
   int64_t offered = evaluations();
   while (!stop.stop_requested() && !BudgetSpent()) {
-    const bool ready = pacer_->UpdateEarned() && replay_.transitions() > 0 && reader_->CaughtUp();
-    const int64_t held = replay_.transitions();
-    if (ready) Update();
-    RETURN_IF_ERROR(TakeArrivals(/*wait=*/!ready, stop));
-
-    if (ready || replay_.transitions() != held) last_advance = absl::Now();
-    if (absl::Now() - last_advance > kWaitWorthMentioning) {
-      Log("waiting for transitions; are actors running? They join with --learner ",
-          server_->address());
-      last_advance = absl::Now();
+    const bool due = schedule_->UpdateDue();
+    if (due) {
+      agent_.Update(replay_);
+      schedule_->CountUpdate();
+      reader_->Rotate(config_.rotation);
     }
+    RETURN_IF_ERROR(TakeArrivals(/*wait=*/!due, stop));
+
     if (evaluations() > offered) {
       offered = evaluations();
       Publish(evaluation_, agent_.EvaluationWeights());
     }
-    if (health.Due()) RETURN_IF_ERROR(agent_.CheckHealth());
-    if (checkpoint.Due()) RETURN_IF_ERROR(BeginSave());
-    RETURN_IF_ERROR(monitor_->Report(progress(), agent_));
+    if (began_ && checkpoint.Due()) RETURN_IF_ERROR(BeginSave());
+    if (!second.Due()) continue;
+    RETURN_IF_ERROR(agent_.CheckHealth());
+    if (began_) monitor_.Report(progress(), agent_);
+    RETURN_IF_ERROR(Look(/*finished=*/false));
   }
   return absl::OkStatus();
 }
 
 absl::Status Learner::TakeArrivals(bool wait, const std::stop_token& stop) {
   const absl::Time before = absl::Now();
-  ASSIGN_OR_RETURN(const auto arrivals,
+  ASSIGN_OR_RETURN(Delivery delivery,
                    reader_->Take(wait ? kLongestWait : absl::ZeroDuration(), stop));
-  if (wait) Monitor::RecordWait(absl::Now() - before);
-  for (const Arrival& arrival : arrivals) {
-    if (arrival.episode) {
-      if (!replay_.Add(*arrival.episode)) Log("skipped an episode that is longer than the replay");
-      if (arrival.is_new)
-        monitor_->RecordEpisode(*arrival.episode, agent_.updates() - arrival.policy_version);
-    }
-    pacer_->Settle(arrival.lease, arrival.lifetime.frames + start_.lost_frames,
-                   arrival.lifetime.transitions + start_.lost_transitions);
+  if (wait) lookout_->RecordWait(absl::Now() - before);
+  if (delivery.caught_up && !began_) began_ = absl::Now();
+  lost_ = delivery.lost;
+  for (const Arrival& arrival : delivery.arrivals) {
+    if (arrival.news) monitor_.RecordEpisode(*arrival.news, agent_.updates());
   }
+  schedule_->Receive(std::move(delivery));
   return absl::OkStatus();
 }
 
-void Learner::Update() {
-  agent_.Update(replay_);
-  pacer_->CountUpdate();
-  if (agent_.updates() % config_.publish_every == 0) Publish(acting_, agent_.ActingWeights());
+absl::Status Learner::Look(bool finished) {
+  if (finished) service_->Finish();
+  const auto phase = began_ ? proto::RunStatus::TRAINING : proto::RunStatus::LOADING;
+  return lookout_->Look({.phase = finished ? proto::RunStatus::FINISHED : phase,
+                         .progress = progress(),
+                         .resident = replay_.transitions(),
+                         .policy_lag = monitor_.policy_lag(),
+                         .workers = roster_.Count(absl::Now()),
+                         .shards = reader_->shards()});
 }
 
 void Learner::Publish(Channel& to, const NamedTensors& weights) {
@@ -184,24 +217,32 @@ absl::Status Learner::BeginSave() {
   return absl::OkStatus();
 }
 
-absl::Status Learner::Save() {
-  RETURN_IF_ERROR(BeginSave());
-  return saver_.Finish();
+absl::Status Learner::Save(const std::stop_token& stop) {
+  const absl::Time give_up = absl::Now() + patience_;
+  while (true) {
+    RETURN_IF_ERROR(BeginSave());
+    absl::Status saved = saver_.Finish();
+    if (!absl::IsResourceExhausted(saved) || absl::Now() > give_up ||
+        !Sleep(kPauseOnFullDisk, stop))
+      return saved;
+  }
 }
 
 Progress Learner::progress() const {
-  Progress now = start_;
-  if (!began_) return now;
-  const Counts counts = pacer_->counts();
-  now.frames = counts.frames;
-  now.transitions = counts.transitions;
-  now.updates = counts.updates;
-  now.seconds += absl::ToDoubleSeconds(absl::Now() - *began_);
-  return now;
+  const Counts counts = schedule_->counts();
+  return {.run = start_.run,
+          .epoch = start_.epoch,
+          .frames = counts.frames,
+          .transitions = counts.transitions,
+          .updates = counts.updates,
+          .lost_frames = lost_.frames,
+          .lost_transitions = lost_.transitions,
+          .seconds = start_.seconds + (began_ ? absl::ToDoubleSeconds(absl::Now() - *began_) : 0),
+          .episodes = counts.episodes};
 }
 
 bool Learner::BudgetSpent() const {
-  return pacer_->BudgetSpent() ||
+  return schedule_->BudgetSpent() ||
          (config_.minutes > 0 && progress().seconds >= 60 * config_.minutes);
 }
 

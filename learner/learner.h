@@ -6,9 +6,11 @@
 #include <stop_token>
 
 #include "common/background.h"
+#include "learner/lookout.h"
 #include "learner/monitor.h"
+#include "learner/schedule.h"
 #include "learner/service.h"
-#include "replay/reader.h"
+#include "learner/sizing.h"
 
 namespace deguv {
 
@@ -17,6 +19,13 @@ struct TaskFacts {
   Layout layout;
   int horizon;
   std::vector<std::string> modes;
+};
+
+struct Wiring {
+  std::string listen;
+  std::vector<Peer> shards;
+  std::vector<std::string> advertised;  // The shards' addresses for other machines, if different.
+  Network network;
 };
 
 // Its methods are called in order, from one thread.
@@ -29,48 +38,58 @@ class Learner {
                                                           const std::optional<Checkpoint>& resumed,
                                                           const std::stop_token& stop);
 
-  // Binds the shards and starts to serve. Returns the address that it serves on.
-  absl::StatusOr<std::string> Start(const std::string& listen,
-                                    const std::vector<std::string>& shards, bool insecure,
-                                    const std::stop_token& stop);
+  // Starts to look for the shards, and to serve. Returns the address that it serves on.
+  absl::StatusOr<std::string> Start(const Wiring& wiring, const std::stop_token& stop);
 
   // Trains until a budget is spent, which returns true, or until a stop. Either way it saves.
   absl::StatusOr<bool> Train(const std::stop_token& stop);
 
+  // After a finished run: gives the shards and workers some seconds to hear that it is over.
+  void Dismiss(const std::stop_token& stop);
+
   [[nodiscard]] const Compute& compute() const { return compute_; }
-  [[nodiscard]] Progress progress() const;
 
  private:
   struct Channel {
     Broadcast broadcast;
     Background sender;
   };
-  Learner(const Config& config, TaskFacts task, Path run_dir, const Compute& compute,
-          const Tensor& overlays, const ReplaySize& size);
 
+  Learner(const Config& config, TaskFacts task, Path run_dir, const Compute& compute,
+          const Tensor& overlays, const ReplayPlan& plan, const Progress& start);
+
+  [[nodiscard]] std::unique_ptr<Schedule> MakeSchedule();
+  [[nodiscard]] ReaderOptions OptionsForReader(int64_t shards) const;
   absl::Status Loop(const std::stop_token& stop);
   absl::Status TakeArrivals(bool wait, const std::stop_token& stop);
-  void Update();
+  absl::Status Look(bool finished);
   // These two take a snapshot, and leave the rest to another thread.
   void Publish(Channel& to, const NamedTensors& weights);
   absl::Status BeginSave();
-  absl::Status Save();
+  // Waits for room on a full disk.
+  absl::Status Save(const std::stop_token& stop);
+  [[nodiscard]] Progress progress() const;
   [[nodiscard]] bool BudgetSpent() const;
 
   const Config config_;
   const TaskFacts task_;
   const Path run_dir_;
   const Compute compute_;
+  const ReplayPlan plan_;
+  const Progress start_;
   Agent agent_;
   DeviceReplay replay_;
-  Progress start_;
-  std::optional<absl::Time> began_;
+  Totals lost_;
+  std::optional<absl::Time> began_;  // When the replay was loaded.
+  absl::Duration patience_;
   Channel acting_, evaluation_;
   Background saver_;
+  Roster roster_;
+  Monitor monitor_;
+  const std::unique_ptr<Schedule> schedule_;
 
   // These exist from Start on. The server goes first, since it calls the others.
-  std::unique_ptr<Pacer> pacer_;
-  std::unique_ptr<Monitor> monitor_;
+  std::unique_ptr<Lookout> lookout_;
   std::unique_ptr<ReplayReader> reader_;
   std::shared_ptr<LearnerService> service_;
   std::unique_ptr<Server> server_;

@@ -1,7 +1,5 @@
 #include "learner/monitor.h"
 
-#include <numeric>
-
 #include "absl/strings/str_format.h"
 #include "common/console.h"
 #include "common/metrics.h"
@@ -44,15 +42,16 @@ Monitor::Monitor(Config config, const Path& run_dir, const Progress& start)
       training_(run_dir, "training", start.epoch),
       evaluation_(run_dir, "evaluation", start.epoch),
       history_{start},
-      metrics_due_(absl::Seconds(1)),
+
       line_due_(absl::Seconds(ConsoleIsTerminal() ? 0 : 10)),
       row_due_(absl::Seconds(5)) {}
 
-void Monitor::RecordEpisode(const Episode& episode, int64_t lag) {
-  episodes_.push_back(
-      {.total = std::accumulate(episode.rewards.begin(), episode.rewards.end(), 0.0),
-       .success = episode.success ? static_cast<double>(*episode.success) : NAN,
-       .lag = static_cast<double>(lag)});
+void Monitor::RecordEpisode(const proto::ChunkSummary& episode, int64_t updates) {
+  // After a crash, the learner may be behind the weights that acted.
+  const double lag = std::max(0.0, updates - static_cast<double>(episode.policy_version()));
+  episodes_.push_back({.total = episode.total_reward(),
+                       .success = episode.has_success() ? episode.success() : NAN,
+                       .lag = lag});
   if (episodes_.size() > kRecentEpisodes) episodes_.pop_front();
 }
 
@@ -68,6 +67,10 @@ void Monitor::RecordEvaluation(const proto::Evaluation& evaluation) {
         "On the validation appearances; far below mode train, the policy leans on the scene's look",
         {{"mode", score.mode()}})
         .Set(score.mean_return());
+    if (!score.has_success()) continue;
+    Gauge("evaluation_success", "The share of those episodes that ended in success",
+          {{"mode", score.mode()}})
+        .Set(score.success());
   }
   Log(line);
   const std::scoped_lock lock(evaluation_mutex_);
@@ -78,20 +81,15 @@ void Monitor::RecordEvaluation(const proto::Evaluation& evaluation) {
   }
 }
 
-void Monitor::RecordWait(absl::Duration waited) {
-  static auto& seconds = Counter("learner_wait_seconds_total",
-                                 "Time spent waiting for transitions; if it grows, add actors");
-  seconds.Increment(absl::ToDoubleSeconds(waited));
-}
-
-absl::Status Monitor::Report(const Progress& now, const Agent& agent, bool end) {
-  if (!metrics_due_.Due() && !end) return absl::OkStatus();
+void Monitor::Report(const Progress& now, const Agent& agent, bool end) {
   Scalars summary = Summarise(now);
   summary.merge(agent.Statistics());
   history_.push_back(now);
   if (history_.size() > kRecentReports) history_.pop_front();
 
   Gauge("learner_frames", "Control steps acknowledged by the shards").Set(now.frames);
+  Gauge("learner_nonfinite", "1 once a loss or gradient was not finite; the run then ends")
+      .Set(!agent.CheckHealth().ok());
   for (const auto& [name, value] : summary) Gauge("learner_" + name, kHelp.at(name)).Set(value);
   if (end) {
     ShowProgress("");
@@ -99,15 +97,19 @@ absl::Status Monitor::Report(const Progress& now, const Agent& agent, bool end) 
   } else if (line_due_.Due()) {
     ShowProgress(ProgressLine(now, summary));
   }
-  return row_due_.Due() || end ? training_.Append(now.frames, summary) : absl::OkStatus();
+  if (!row_due_.Due() && !end) return;
+  const absl::Status appended = training_.Append(now.frames, summary);
+  if (!std::exchange(rows_fail_, !appended.ok()) && rows_fail_)
+    Log("the learning curves have a gap: ", appended.message());
+}
+
+double Monitor::Mean(double Played::* field) const {
+  double sum = 0;
+  for (const Played& played : episodes_) sum += played.*field;
+  return sum / episodes_.size();
 }
 
 Scalars Monitor::Summarise(const Progress& now) const {
-  const auto mean = [&](double Played::* field) {
-    double sum = 0;
-    for (const Played& played : episodes_) sum += played.*field;
-    return sum / episodes_.size();
-  };
   const auto rate = [&](int64_t Progress::* field) {
     return (now.*field - history_.front().*field) / (now.seconds - history_.front().seconds);
   };
@@ -116,14 +118,16 @@ Scalars Monitor::Summarise(const Progress& now) const {
           {"updates", now.updates},
           {"frames_per_second", rate(&Progress::frames)},
           {"updates_per_second", rate(&Progress::updates)},
-          {"episode_return", mean(&Played::total)},
-          {"episode_success", mean(&Played::success)},
-          {"policy_lag_updates", mean(&Played::lag)}};
+          {"episode_return", Mean(&Played::total)},
+          {"episode_success", Mean(&Played::success)},
+          {"policy_lag_updates", Mean(&Played::lag)}};
 }
 
 std::string Monitor::ProgressLine(const Progress& now, const Scalars& summary) const {
   double left = config_.minutes > 0 ? 60 * config_.minutes - now.seconds : INFINITY;
-  if (config_.frames > 0) {
+  if (config_.frames > 0 && config_.free_running) {
+    left = std::min(left, (config_.frames - now.frames) / summary.at("frames_per_second"));
+  } else if (config_.frames > 0) {
     // Frames come in bursts, and the run ends with its last update, so updates are the better
     // clock.
     const double transitions =

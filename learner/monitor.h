@@ -9,6 +9,7 @@
 #include "learner/checkpoint.h"
 #include "learner/curves.h"
 #include "proto/learner.pb.h"
+#include "proto/replay.pb.h"
 
 namespace deguv {
 
@@ -17,19 +18,21 @@ class Monitor {
  public:
   Monitor(Config config, const Path& run_dir, const Progress& start);
 
-  // `lag` is the number of updates made since the weights that began the episode.
-  void RecordEpisode(const Episode& episode, int64_t lag);
+  // `updates` is how many have been made by its arrival.
+  void RecordEpisode(const proto::ChunkSummary& episode, int64_t updates);
   void RecordEvaluation(const proto::Evaluation& evaluation);
-  static void RecordWait(absl::Duration waited);
+  // NaN before the first episode.
+  [[nodiscard]] double policy_lag() const { return Mean(&Played::lag); }
 
-  // Does whichever reports are due; at the `end`, the last ones.
-  absl::Status Report(const Progress& now, const Agent& agent, bool end = false);
+  // Call about once a second. Does whichever reports are due; at the `end`, the last ones.
+  void Report(const Progress& now, const Agent& agent, bool end = false);
 
  private:
   struct Played {
     double total, success, lag;
   };
 
+  [[nodiscard]] double Mean(double Played::* field) const;
   [[nodiscard]] Scalars Summarise(const Progress& now) const;
   [[nodiscard]] std::string ProgressLine(const Progress& now, const Scalars& summary) const;
 
@@ -38,7 +41,8 @@ class Monitor {
   std::mutex evaluation_mutex_;
   std::deque<Played> episodes_;   // The most recent.
   std::deque<Progress> history_;  // Likewise, for rates.
-  Every metrics_due_, line_due_, row_due_;
+  Every line_due_, row_due_;
+  bool rows_fail_ = false;
 };
 
 }  // namespace deguv

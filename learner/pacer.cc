@@ -1,40 +1,28 @@
 #include "learner/pacer.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "common/console.h"
 
 namespace deguv {
 namespace {
 
 constexpr int kEpochShift = 40;
-
-bool Earned(const Config& config, const Counts& counts) {
-  return counts.updates + 1 <=
-         (counts.transitions - config.random_transitions) * config.update_ratio;
-}
+constexpr absl::Duration kExpiryPeriod = absl::Seconds(1);
 
 }  // namespace
 
-int EpisodeLength(const Config& config, int horizon, int64_t episode) {
-  const bool is_long =
-      config.long_episode_every > 0 && (episode + 1) % config.long_episode_every == 0;
-  const int wanted = is_long ? config.long_episode_frames : config.episode_frames;
-  const int frames = wanted > 0 ? std::min(wanted, horizon) : horizon;
-  return (frames + config.action_repeat - 1) / config.action_repeat;
-}
-
-Pacer::Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts)
+Pacer::Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts, Replay replay)
     : config_(std::move(config)),
       horizon_(horizon),
       first_id_(epoch << kEpochShift),
-      counts_(counts) {}
+      counts_(counts),
+      replay_(replay) {}
 
 std::vector<Lease> Pacer::Grant(int wanted, absl::Time now, absl::Duration wait) {
   std::unique_lock lock(mutex_);
-  std::erase_if(held_, [&](const auto& lease) {
-    if (lease.second.deadline >= now) return false;
-    leased_ -= lease.second.transitions;
-    return true;
-  });
+  if (now >= next_expiry_) Expire(now);
   if (wait > absl::ZeroDuration())
     room_made_.wait_for(lock, absl::ToChronoNanoseconds(wait), [&] { return Room() > 0; });
 
@@ -59,16 +47,18 @@ void Pacer::Renew(std::span<const uint64_t> leases, absl::Time now) {
   }
 }
 
-void Pacer::Abandon(uint64_t lease) {
+void Pacer::Abandon(uint64_t lease, bool /*diverged*/) {
   const std::scoped_lock lock(mutex_);
   Release(lease);
 }
 
-void Pacer::Settle(uint64_t lease, int64_t frames, int64_t transitions) {
+void Pacer::Settle(std::span<const uint64_t> leases, int64_t frames, int64_t transitions,
+                   Replay replay) {
   const std::scoped_lock lock(mutex_);
   counts_.frames = frames;
   counts_.transitions = transitions;
-  Release(lease);
+  if (std::exchange(replay_, replay) != replay) room_made_.notify_all();
+  for (const uint64_t lease : leases) Release(lease);
 }
 
 void Pacer::CountUpdate() {
@@ -82,18 +72,24 @@ Counts Pacer::counts() const {
   return counts_;
 }
 
-bool Pacer::UpdateEarned() const { return Earned(config_, counts()); }
+bool Pacer::UpdateDue() const {
+  const std::scoped_lock lock(mutex_);
+  return replay_ == Replay::kReady && counts_.EarnAnUpdate(config_);
+}
 
 bool Pacer::BudgetSpent() const {
-  const Counts now = counts();
-  return config_.frames > 0 && now.frames + config_.action_repeat > config_.frames &&
-         !Earned(config_, now);
+  const std::scoped_lock lock(mutex_);
+  const bool owed =
+      counts_.EarnAnUpdate(config_) && !config_.free_running && replay_ != Replay::kEmpty;
+  return config_.frames > 0 && counts_.frames + config_.action_repeat > config_.frames && !owed;
 }
 
 int64_t Pacer::Room() const {
   // What the next update needs, so that even the narrowest window cannot stall the run.
   const double needed = config_.random_transitions + (counts_.updates + 1) / config_.update_ratio;
-  if (Promised() >= needed + config_.credit_window) return 0;
+  const bool wanted = config_.free_running || Promised() < needed + config_.credit_window ||
+                      (replay_ == Replay::kEmpty && leased_ == 0);
+  if (!wanted || replay_ == Replay::kLoading) return 0;
   if (config_.frames == 0) return horizon_;
   return std::max<int64_t>(0, (config_.frames - counts_.frames) / config_.action_repeat - leased_);
 }
@@ -101,6 +97,17 @@ int64_t Pacer::Room() const {
 void Pacer::Release(uint64_t lease) {
   if (const auto released = held_.extract(lease)) leased_ -= released.mapped().transitions;
   if (Room() > 0) room_made_.notify_one();
+}
+
+void Pacer::Expire(absl::Time now) {
+  next_expiry_ = now + kExpiryPeriod;
+  const size_t lapsed = std::erase_if(held_, [&](const auto& lease) {
+    if (lease.second.deadline >= now) return false;
+    leased_ -= lease.second.transitions;
+    return true;
+  });
+  if (lapsed > 0)
+    Log("took back the credit for ", lapsed, " episode(s) that reached no shard in time");
 }
 
 }  // namespace deguv

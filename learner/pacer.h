@@ -4,50 +4,35 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
-#include <span>
-#include <vector>
 
 #include "absl/base/thread_annotations.h"
-#include "absl/time/time.h"
-#include "common/config.h"
+#include "learner/credit.h"
 
 namespace deguv {
 
-// How far a run has come. Only acknowledged experience counts.
-struct Counts {
-  int64_t frames = 0, transitions = 0, updates = 0;
-};
-
-struct Lease {
-  uint64_t id;
-  int transitions;
-  bool random_actions;
-};
-
-// The time limit, in decisions, of training episode number `episode`.
-int EpisodeLength(const Config& config, int horizon, int64_t episode);
-
 // Thread-safe.
-class Pacer {
+class Pacer final : public Credit {
  public:
   static constexpr absl::Duration kLeaseTerm = absl::Seconds(10);
 
+  // The state of the learner's own replay. Nothing is granted while it loads. While it is empty no
+  // update can be made, so some episode is always in play.
+  enum class Replay : uint8_t { kLoading, kEmpty, kReady };
+
   // Lease ids differ from those of any other epoch.
-  Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts);
+  Pacer(Config config, int horizon, uint64_t epoch, const Counts& counts, Replay replay);
 
-  // Grants as many as `wanted` whole episodes, waiting up to `wait` for the first.
-  std::vector<Lease> Grant(int wanted, absl::Time now, absl::Duration wait = absl::ZeroDuration());
-  void Renew(std::span<const uint64_t> leases, absl::Time now);
-  // Frees the credit of a lease that will bring nothing.
-  void Abandon(uint64_t lease);
+  std::vector<Lease> Grant(int wanted, absl::Time now, absl::Duration wait) override;
+  void Renew(std::span<const uint64_t> leases, absl::Time now) override;
+  void Abandon(uint64_t lease, bool diverged) override;
 
-  // Takes note of an episode that a shard acknowledged, and of the run's totals with it.
-  void Settle(uint64_t lease, int64_t frames, int64_t transitions);
+  // Takes note of episodes that shards acknowledged, and of the run's totals with them.
+  void Settle(std::span<const uint64_t> leases, int64_t frames, int64_t transitions, Replay replay);
   void CountUpdate();
 
   [[nodiscard]] Counts counts() const;
-  [[nodiscard]] bool UpdateEarned() const;
-  // Whether the frames are all collected, and the updates that they earn all made.
+  [[nodiscard]] bool UpdateDue() const;
+  // Whether the frames are all collected, and the updates that are owed for them all made.
   [[nodiscard]] bool BudgetSpent() const;
 
  private:
@@ -63,6 +48,7 @@ class Pacer {
   // The most transitions that one more lease may have; 0 if none may be granted.
   [[nodiscard]] int64_t Room() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Release(uint64_t lease) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Expire(absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Config config_;
   const int horizon_;
@@ -70,7 +56,9 @@ class Pacer {
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
   Counts counts_ ABSL_GUARDED_BY(mutex_);
+  Replay replay_ ABSL_GUARDED_BY(mutex_);
   std::map<uint64_t, Held> held_ ABSL_GUARDED_BY(mutex_);
+  absl::Time next_expiry_ ABSL_GUARDED_BY(mutex_);
   int64_t leased_ ABSL_GUARDED_BY(mutex_) = 0;
   int64_t granted_ ABSL_GUARDED_BY(mutex_) = 0;
 };

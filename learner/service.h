@@ -3,23 +3,29 @@
 
 #include <atomic>
 #include <functional>
+#include <semaphore>
 
 #include "learner/broadcast.h"
-#include "learner/pacer.h"
+#include "learner/credit.h"
+#include "learner/roster.h"
 #include "proto/learner.grpc.pb.h"
 
 namespace deguv {
 
 class LearnerService final : public proto::Learner::Service {
  public:
+  static constexpr int kLargestRequestBytes = 64 << 10;
+
   // Everything here is used from gRPC's threads, and must outlive the service.
   struct Parts {
     proto::JoinReply welcome;
     std::vector<std::string> modes;
-    Pacer& pacer;
+    Credit& credit;
+    Roster& roster;
     Broadcast& acting;
     Broadcast& evaluation;
     std::function<void(const proto::Evaluation&)> on_report;
+    std::function<proto::RunStatus()> status;
   };
 
   explicit LearnerService(Parts parts) : parts_(std::move(parts)) {}
@@ -36,8 +42,18 @@ class LearnerService final : public proto::Learner::Service {
   grpc::Status Report(grpc::ServerContext* context, const proto::Evaluation* evaluation,
                       proto::ReportReply* reply) override;
 
+  grpc::Status GetStatus(grpc::ServerContext* context, const proto::StatusRequest* request,
+                         proto::RunStatus* reply) override;
+
  private:
+  // Of any one kind of call that takes long. The rest of the server's threads stay free.
+  static constexpr int kMostLongCalls = 16;
+
+  void Grant(const proto::SyncRequest& request, proto::SyncReply& reply);
+
   const Parts parts_;
+  std::counting_semaphore<> waiters_{kMostLongCalls}, transfers_{kMostLongCalls},
+      evaluators_{kMostLongCalls / 4};
   std::atomic<bool> finished_ = false;
 };
 

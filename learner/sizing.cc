@@ -5,13 +5,15 @@
 #include "common/machine.h"
 #include "common/status.h"
 #include "common/text.h"
-#include "learner/pacer.h"
+#include "learner/credit.h"
 #include "ops/conv_layer.h"
 
 namespace deguv {
 namespace {
 
 constexpr double kProgramBytes = 768 << 20;
+constexpr double kSampleShare = 0.7;  // Of the memory that the update leaves.
+constexpr int kLeastSampleEpisodes = 20;
 constexpr double kEnvironmentBytes = 4 << 20;
 constexpr double kPixelsPerThread = 1 << 15;
 constexpr double kPixelsOfLargeUpdate = 1 << 20;
@@ -50,33 +52,56 @@ double UpdateBytes(const Config& c, const Compute& compute) {
          4 * (30 * BatchPixels(c) + 12 * c.batch_size * features + 16 * weights);
 }
 
+double OverlayBytes(const Config& config, const Layout& layout) {
+  return 3.0 * config.overlay_images * layout.pixels();
+}
+
 }  // namespace
 
-ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far) {
+absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout, int horizon,
+                                      int64_t frames_so_far, const Compute& compute) {
   const auto [shortest, longest] = SizeEpisodes(config, horizon);
-  int64_t transitions = config.replay_capacity;
-  if (config.frames > 0) {
-    transitions = std::min(transitions,
-                           std::max(config.frames, frames_so_far) / config.action_repeat + longest);
+  const auto room_for = [&](int64_t transitions) {
+    return ReplaySize{.transitions = transitions,
+                      .pictures = transitions + transitions / shortest + 2};
+  };
+  int64_t all = config.replay_capacity;
+  if (config.frames > 0)
+    all = std::min(all, std::max(config.frames, frames_so_far) / config.action_repeat + longest);
+  all = std::max<int64_t>(all, longest);
+
+  int64_t resident = all;
+  const int64_t least = int64_t{kLeastSampleEpisodes} * longest;
+  if (config.resident_transitions > 0) {
+    resident = std::min(all, config.resident_transitions);
+    if (resident < std::min(all, least))
+      return Invalid("resident_transitions must be at least ", least, ", to be a fair sample");
+  } else if (!CheckMemory(config, layout, room_for(all), compute).ok() && !config.lockstep) {
+    const double free = FreeBytes(compute.device) - UpdateBytes(config, compute) - kProgramBytes -
+                        OverlayBytes(config, layout);
+    const double share = kSampleShare * free / DeviceReplay::Bytes(config, layout, room_for(all));
+    resident = std::min(all, std::max(least, static_cast<int64_t>(share * all)));
   }
-  transitions = std::max<int64_t>(transitions, longest);
-  return {.transitions = transitions, .pictures = transitions + transitions / shortest + 2};
+  if (config.lockstep && resident < all)
+    return Invalid("lockstep needs the whole replay in memory; leave resident_transitions at 0");
+  RETURN_IF_ERROR(CheckMemory(config, layout, room_for(resident), compute));
+  return ReplayPlan{room_for(resident), resident == all};
 }
 
 absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,
                          const Compute& compute) {
   const auto replay_bytes = static_cast<double>(DeviceReplay::Bytes(config, layout, replay));
-  const double overlay_bytes = 3.0 * config.overlay_images * layout.pixels();
+  const double overlay_bytes = OverlayBytes(config, layout);
   const double update_bytes = UpdateBytes(config, compute) + kProgramBytes;
   const double needed = replay_bytes + overlay_bytes + update_bytes;
   const auto available = static_cast<double>(FreeBytes(compute.device));
   if (needed <= available) return absl::OkStatus();
-  return Refused("this needs about ", FormatBytes(needed), " of memory on the ",
-                 compute.device.is_cuda() ? "GPU" : "CPU", ", and ", FormatBytes(available),
-                 " is free: ", FormatBytes(replay_bytes), " for a replay of ", replay.transitions,
-                 " transitions, ", FormatBytes(overlay_bytes), " for overlays and ",
-                 FormatBytes(update_bytes),
-                 " for the update. Lower replay_capacity, image_size or batch_size");
+  return Refused(
+      "this needs about ", FormatBytes(needed), " of memory on the ",
+      compute.device.is_cuda() ? "GPU" : "CPU", ", and ", FormatBytes(available),
+      " is free: ", FormatBytes(replay_bytes), " for a replay of ", replay.transitions,
+      " transitions, ", FormatBytes(overlay_bytes), " for overlays and ", FormatBytes(update_bytes),
+      " for the update. Lower resident_transitions, replay_capacity, image_size or batch_size");
 }
 
 absl::Status CheckActorMemory(const Config& config, const Layout& layout, int horizon, int actors) {
@@ -90,9 +115,11 @@ absl::Status CheckActorMemory(const Config& config, const Layout& layout, int ho
 }
 
 int DefaultActors(const Config& config, int horizon, const Compute& compute) {
+  if (config.lockstep) return std::min(2, AvailableCores());  // A round has work for two.
   if (!compute.device.is_cuda() && BatchPixels(config) >= kPixelsOfLargeUpdate) return 1;
   const int learner = compute.device.is_cuda() ? 1 : LearnerThreads(config, /*actors=*/1);
   const int with_core = AvailableCores() - learner - 1;  // The evaluator's.
+  if (config.free_running) return std::max(1, with_core);
   // An actor takes an episode for each of its environments, and one more needs some left over.
   const int taken = EpisodeLength(config, horizon, 0) * config.environments;
   return std::max(1, std::min(with_core, config.credit_window / taken + 1));
@@ -101,7 +128,9 @@ int DefaultActors(const Config& config, int horizon, const Compute& compute) {
 int LearnerThreads(const Config& config, int actors) {
   if (config.threads > 0) return config.threads;
   const double pixels = BatchPixels(config);
-  const int cores = AvailableCores() - (pixels < kPixelsOfLargeUpdate ? actors : 0);
+  // In lockstep they never work at once, and their number must not change the sums.
+  const int cores =
+      AvailableCores() - (pixels < kPixelsOfLargeUpdate && !config.lockstep ? actors : 0);
   return std::max(1, std::min(cores, static_cast<int>(pixels / kPixelsPerThread)));
 }
 

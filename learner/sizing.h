@@ -6,8 +6,15 @@
 
 namespace deguv {
 
-// Room for replay_capacity, or for all that the budget of frames can bring if that is less.
-ReplaySize SizeReplay(const Config& config, int horizon, int64_t frames_so_far);
+struct ReplayPlan {
+  ReplaySize size;
+  bool whole;  // Otherwise it holds a rotating sample.
+};
+
+// Room for replay_capacity, or for all that the budget of frames can bring if that is less. If that
+// does not fit, or resident_transitions says so, room for a sample. Checks the memory.
+absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout, int horizon,
+                                      int64_t frames_so_far, const Compute& compute);
 
 // Refuses, with the numbers, what would not fit in the device's free memory.
 absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,

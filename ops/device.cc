@@ -57,7 +57,8 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config) {
     if (const auto card = FindCard(); card.ok()) {
       compute = {
           .device = at::Device(at::kCUDA, 0), .bf16 = card->has_bf16, .fused = config.gpu_fusion};
-      at::globalContext().setBenchmarkCuDNN(true);   // Shapes never change.
+      at::globalContext().setBenchmarkCuDNN(!config.lockstep);  // Shapes never change.
+      at::globalContext().setDeterministicCuDNN(config.lockstep);
       at::globalContext().setAllowTF32CuDNN(false);  // So that fp32 means fp32.
     } else if (config.device == "cuda") {
       return Within("cannot use the device cuda", card.status());

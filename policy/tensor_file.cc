@@ -27,7 +27,8 @@ std::string ChecksumOf(std::string_view file) {
   return absl::StrFormat("%08x", Checksum(file.substr(kChecksumStart + kChecksumDigits)));
 }
 
-absl::StatusOr<Tensor> ReadTensor(const json& entry, std::string_view data) {
+// Tensors that overlapped could claim far more memory than the file has bytes.
+absl::StatusOr<Tensor> ReadTensor(const json& entry, std::string_view data, size_t& unclaimed) {
   const auto name = entry.at("dtype").get<std::string>();
   const auto type =
       std::ranges::find_if(kTypeNames, [&](const auto& known) { return known.second == name; });
@@ -36,9 +37,11 @@ absl::StatusOr<Tensor> ReadTensor(const json& entry, std::string_view data) {
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<size_t, size_t>>();
   auto bytes = static_cast<double>(at::elementSize(type->first));
   for (const int64_t length : shape) bytes *= length < 0 ? NAN : static_cast<double>(length);
-  if (begin > end || end > data.size() || bytes != static_cast<double>(end - begin)) {
+  if (begin > end || end > data.size() || end - begin > unclaimed ||
+      bytes != static_cast<double>(end - begin)) {
     return Damaged("its shape does not fit its data");
   }
+  unclaimed -= end - begin;
   Tensor tensor = at::empty(shape, type->first);
   std::copy_n(data.data() + begin, end - begin, static_cast<char*>(tensor.data_ptr()));
   return tensor;
@@ -94,9 +97,10 @@ absl::StatusOr<TensorFile> ParseTensorFile(std::string_view bytes) {
     file.metadata.erase("crc32c");
     file.metadata.erase("format_version");
     header.erase("__metadata__");
+    const std::string_view data = bytes.substr(kHeaderStart + length);
+    size_t unclaimed = data.size();
     for (const auto& [name, entry] : header.items()) {
-      ASSIGN_OR_RETURN(file.tensors[name],
-                       Within(name, ReadTensor(entry, bytes.substr(kHeaderStart + length))));
+      ASSIGN_OR_RETURN(file.tensors[name], Within(name, ReadTensor(entry, data, unclaimed)));
     }
     return file;
   } catch (const std::exception& error) {

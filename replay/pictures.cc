@@ -113,9 +113,42 @@ bool Unpack(std::string_view& packed, int64_t count, int64_t length, std::vector
   return true;
 }
 
+// Likewise, for pictures of `size` bytes that nobody wants.
+bool Skip(std::string_view& packed, int64_t count, int64_t size) {
+  for (int64_t t = 0; t < count; ++t) {
+    const std::string_view map = packed.substr(0, MapBytes(size));
+    int64_t bytes = MapBytes(size);
+    for (size_t at = 0; at < map.size(); at += sizeof(uint64_t)) {
+      uint64_t bits = 0;
+      map.copy(reinterpret_cast<char*>(&bits), sizeof(bits), at);
+      bytes += kBlock * std::popcount(bits);
+    }
+    if (std::ssize(packed) < bytes) return false;
+    packed.remove_prefix(bytes);
+  }
+  return true;
+}
+
 // Not initialised: most of it is never touched.
 auto Scratch(size_t size) {
   return std::make_unique_for_overwrite<uint8_t[]>(size);  // NOLINT(modernize-avoid-c-arrays)
+}
+
+// Undoes the entropy coding. `consume` must then use up the packed pictures.
+absl::Status Inflate(std::string_view bytes, int64_t count, const Layout& layout,
+                     const auto& consume) {
+  const int64_t bound = PackedBound(count, layout);
+  if (bound > kMostBytes) return Invalid("a chunk's pictures take more than 1 GiB");
+  const size_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  if (std::cmp_greater(size, bound))
+    return Invalid("a chunk's pictures are not a Zstandard frame of at most ", bound, " bytes");
+  const auto scratch = Scratch(size);
+  std::string_view packed(reinterpret_cast<const char*>(scratch.get()), size);
+  if (ZSTD_decompress(scratch.get(), size, bytes.data(), bytes.size()) == size && consume(packed) &&
+      packed.empty()) {
+    return absl::OkStatus();
+  }
+  return Invalid("a chunk's pictures do not decompress to ", count, " observations");
 }
 
 }  // namespace
@@ -140,26 +173,17 @@ std::string CompressPictures(const Episode& episode, const Layout& layout) {
 }
 
 absl::Status CheckPictures(std::string_view bytes, int64_t count, const Layout& layout) {
-  const int64_t bound = PackedBound(count, layout);
-  if (bound > kMostBytes) return Invalid("a chunk's pictures take more than 1 GiB");
-  if (std::cmp_greater(ZSTD_getFrameContentSize(bytes.data(), bytes.size()), bound)) {
-    return Invalid("a chunk's pictures are not a Zstandard frame of at most ", bound, " bytes");
-  }
-  return absl::OkStatus();
+  return Inflate(bytes, count, layout, [&](std::string_view& packed) {
+    return Skip(packed, count, 3 * layout.pixels()) && Skip(packed, count, 2 * layout.pixels());
+  });
 }
 
 absl::Status DecompressPictures(std::string_view bytes, int64_t count, const Layout& layout,
                                 Episode& episode) {
-  RETURN_IF_ERROR(CheckPictures(bytes, count, layout));
-  const size_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  const auto scratch = Scratch(size);
-  std::string_view packed(reinterpret_cast<const char*>(scratch.get()), size);
-  if (ZSTD_decompress(scratch.get(), size, bytes.data(), bytes.size()) == size &&
-      Unpack(packed, count, 3 * layout.pixels(), episode.colour) &&
-      Unpack(packed, count, layout.pixels(), episode.depth) && packed.empty()) {
-    return absl::OkStatus();
-  }
-  return Damaged("a chunk's pictures do not decompress to ", count, " observations");
+  return Inflate(bytes, count, layout, [&](std::string_view& packed) {
+    return Unpack(packed, count, 3 * layout.pixels(), episode.colour) &&
+           Unpack(packed, count, layout.pixels(), episode.depth);
+  });
 }
 
 }  // namespace deguv

@@ -14,7 +14,7 @@ namespace deguv {
 
 std::string CompressPictures(const Episode& episode, const Layout& layout);
 
-// Checks the size that the bytes declare against the most that `count` observations can take.
+// Whether the bytes hold exactly `count` observations, found without building any.
 absl::Status CheckPictures(std::string_view bytes, int64_t count, const Layout& layout);
 
 // Appends to the episode's colour and depth.

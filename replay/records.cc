@@ -13,10 +13,6 @@ struct Header {
 };
 static_assert(sizeof(Header) == kRecordHeaderBytes);
 
-std::string_view BytesOf(const auto& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
-}
-
 }  // namespace
 
 std::string MakeRecord(std::string_view payload) {

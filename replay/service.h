@@ -4,12 +4,18 @@
 #include <memory>
 #include <string>
 
-#include "common/files.h"
 #include "common/rpc.h"
+#include "replay/shard.h"
 
 namespace deguv {
 
-absl::StatusOr<std::unique_ptr<Server>> ServeShard(const Path& folder, const std::string& address,
-                                                   bool insecure);
+struct ServedShard {
+  std::shared_ptr<const Shard> shard;
+  std::unique_ptr<Server> server;
+};
+
+absl::StatusOr<ServedShard> ServeShard(const Path& folder, const std::string& address,
+                                       const Network& network = {},
+                                       const std::string& run_name = "");
 
 }  // namespace deguv

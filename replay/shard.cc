@@ -1,235 +1,158 @@
 #include "replay/shard.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <set>
+#include <cmath>
 
-#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "common/console.h"
 #include "common/status.h"
+#include "proto/protocol.pb.h"
 #include "replay/chunk.h"
-#include "replay/records.h"
 
 namespace deguv {
 namespace {
 
-constexpr uint32_t kFormatVersion = 1;
-constexpr int64_t kSegmentBytes = 64 << 20;
-constexpr int64_t kLargestSegment = int64_t{1} << 30;
-// Space is freed a segment at a time, so the disk holds at most about 1 / this more than is kept.
-constexpr int64_t kLeastSegments = 8;
 constexpr int64_t kBytesPerRead = 8 << 20;
+constexpr size_t kChunksPerRead = 4096;
 constexpr uint32_t kLargestDimension = 4096;
+constexpr uint32_t kLongestHorizon = 1'000'000;
+constexpr absl::Duration kProblemTerm = absl::Seconds(3);  // Longer than a writer's pause.
+
+absl::Status CheckBinding(const proto::Binding& binding) {
+  if (binding.protocol_version() != proto::PROTOCOL_VERSION) {
+    return Refused("it speaks protocol ", proto::PROTOCOL_VERSION, ", not ",
+                   binding.protocol_version());
+  }
+  const proto::Layout& layout = binding.layout();
+  if (binding.run() == 0 || binding.capacity() == 0 || binding.capacity() > INT64_MAX ||
+      binding.horizon() == 0 || binding.horizon() > kLongestHorizon || layout.image_size() == 0 ||
+      std::max({layout.image_size(), layout.action_size(), layout.state_size()}) >
+          kLargestDimension) {
+    return Invalid("a binding needs a run, a capacity, a horizon up to ", kLongestHorizon,
+                   " and sizes up to ", kLargestDimension);
+  }
+  return absl::OkStatus();
+}
+
+// Adds a reply for each entry, until their chunks fill a read.
+void AddReplies(const Store::Entries& entries, bool drawn, double skip, Random& random,
+                std::vector<proto::ReadReply>& replies) {
+  int64_t bytes = 0;
+  for (auto entry = entries.begin(); entry != entries.end() && bytes < kBytesPerRead; ++entry) {
+    proto::ReadReply& reply = replies.emplace_back();
+    reply.set_number(entry->through.chunks - 1);
+    reply.set_drawn(drawn);
+    *reply.mutable_through() = ToProto(entry->through);
+    proto::ChunkSummary& summary = *reply.mutable_summary();
+    summary.set_lease(entry->facts.lease);
+    summary.set_policy_version(entry->facts.policy_version);
+    summary.set_total_reward(entry->facts.total_reward);
+    if (entry->facts.success) summary.set_success(*entry->facts.success);
+    if (random.Uniform() < skip) continue;
+    reply.set_chunk(ReadPayload(*entry));
+    bytes += entry->bytes;
+  }
+}
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Shard>> Shard::Open(const Path& folder) {
+absl::StatusOr<std::unique_ptr<Shard>> Shard::Open(const Path& folder, std::string run_name) {
   ASSIGN_OR_RETURN(File claim, ClaimFolder(folder));
-  std::unique_ptr<Shard> shard(new Shard(folder, std::move(claim)));
-  std::set<Path> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == ".segment") paths.insert(entry.path());
-  }
-  const std::scoped_lock lock(shard->mutex_);
-  for (const Path& path : paths) RETURN_IF_ERROR(shard->Recover(path));
-  if (!paths.empty()) {
-    // A tail that was being written at a crash was never acknowledged.
-    RETURN_IF_ERROR(shard->segments_.back()->Truncate(shard->end_));
-    RETURN_IF_ERROR(shard->segments_.back()->Sync());
-  }
-  shard->durable_ = shard->appended_;
-  shard->Evict();
-  return shard;
+  ASSIGN_OR_RETURN(Recovered found, RecoverSegments(folder));
+  return std::unique_ptr<Shard>(
+      new Shard(folder, std::move(run_name), std::move(claim), std::move(found)));
 }
 
-absl::Status Shard::Recover(const Path& path) {
-  ASSIGN_OR_RETURN(const std::string contents, ReadFile(path, kLargestSegment));
-  const std::string_view bytes = contents;
-  const auto first = ReadRecord(bytes);
-  proto::SegmentHeader header;
-  if (!first || !header.ParseFromString(*first)) {
-    return Damaged(path.string(),
-                   " is damaged at its start; remove it to go on without its chunks");
-  }
-  if (header.format_version() != kFormatVersion) {
-    return Refused(path.string(), " has format version ", header.format_version(),
-                   ", and this deguv reads ", kFormatVersion);
-  }
-  if (!segments_.empty() && header.binding().run() != binding_.run()) {
-    return Refused(path.string(), " belongs to another run than the files beside it");
-  }
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDWR));
-  segments_.push_back(std::make_shared<File>(std::move(file)));
-  binding_ = header.binding();
-  appended_ = before_segment_ = Totals::From(header.before());
-  last_sequence_ = {header.last_sequence().begin(), header.last_sequence().end()};
-  end_ = kRecordHeaderBytes + std::ssize(*first);
-
-  int64_t unreadable = std::ssize(bytes) - end_;
-  for (int64_t offset = end_; offset < std::ssize(bytes);) {
-    const auto payload = ReadRecord(bytes.substr(offset));
-    if (proto::Chunk chunk; payload && chunk.ParseFromString(*payload)) {
-      end_ = offset;
-      Index(chunk, kRecordHeaderBytes + std::ssize(*payload));
-      unreadable -= end_ - offset;
-      offset = end_;
-    } else {
-      ++offset;
-    }
-  }
-  if (unreadable > 0) Log("passed over ", unreadable, " torn or damaged bytes in ", path.string());
-  return absl::OkStatus();
-}
+Shard::Shard(const Path& folder, std::string run_name, File claim, Recovered found)
+    : folder_(folder),
+      run_name_(std::move(run_name)),
+      claim_(std::move(claim)),
+      store_(folder, std::move(found.catalogue)),
+      binding_(std::move(found.binding)) {}
 
 absl::StatusOr<proto::ShardStatus> Shard::Bind(const proto::Binding& binding) {
-  const proto::Layout& layout = binding.layout();
-  if (binding.run() == 0 || binding.capacity() == 0 || binding.capacity() > INT64_MAX ||
-      layout.image_size() == 0 ||
-      std::max({layout.image_size(), layout.action_size(), layout.state_size()}) >
-          kLargestDimension) {
-    return Invalid("a binding needs a run, a capacity and sizes up to ", kLargestDimension);
+  RETURN_IF_ERROR(CheckBinding(binding));
+  if (!run_name_.empty() && binding.run_name() != run_name_)
+    return absl::UnavailableError("it serves only the run named " + run_name_);
+  std::unique_lock lock(mutex_);
+  RETURN_IF_ERROR(CheckRun(binding.run()));
+  if (binding_.has_layout() && FromProto(binding.layout()) != FromProto(binding_.layout()))
+    return Refused("it holds chunks of other sizes");
+  const absl::Status configured =
+      store_.Configure(static_cast<int64_t>(binding.capacity()),
+                       [binding](const Catalogue& all) { return SegmentHeader(binding, all); });
+  const Store::Sums sums = store_.sums();  // Before any chunk can arrive.
+  if (configured.ok()) {
+    binding_ = binding;
+    bound_ = true;
   }
-  {
-    const std::scoped_lock lock(mutex_);
-    if (segments_.empty()) {
-      binding_ = binding;
-      RETURN_IF_ERROR(StartSegment());
-    }
-    RETURN_IF_ERROR(CheckRun(binding.run()));
-    if (FromProto(layout) != FromProto(binding_.layout()))
-      return Refused("it holds chunks of other sizes");
-    binding_.set_capacity(binding.capacity());
-  }
-  return Status();
+  lock.unlock();
+  RETURN_IF_ERROR(NoteDisk(configured));
+  proto::ShardStatus status = Status();
+  *status.mutable_lifetime() = ToProto(sums.lifetime);
+  return status;
 }
 
 absl::Status Shard::Append(const proto::Chunk& chunk) {
-  const std::string record = MakeRecord(chunk.SerializeAsString());
-  const std::scoped_lock lock(mutex_);
-  RETURN_IF_ERROR(CheckRun(chunk.run()));
-  RETURN_IF_ERROR(CheckChunk(chunk, FromProto(binding_.layout())));
+  ASSIGN_OR_RETURN(const proto::Binding binding, BindingFor(chunk.run()));
   if (chunk.sequence() == 0) return Invalid("a chunk's sequence starts at 1");
-  if (chunk.sequence() <= last_sequence_[chunk.writer()]) return absl::OkStatus();
-
-  const Totals in_segment = appended_ - before_segment_;
-  if (in_segment.bytes > kSegmentBytes ||
-      std::cmp_greater(in_segment.transitions * kLeastSegments, binding_.capacity())) {
-    RETURN_IF_ERROR(StartSegment());
-  }
-  RETURN_IF_ERROR(segments_.back()->WriteAt(end_, record));
-  Index(chunk, std::ssize(record));
-  return absl::OkStatus();
-}
-
-absl::Status Shard::Commit() {
-  std::unique_lock lock(mutex_);
-  const int64_t wanted = appended_.chunks;
-  lock.unlock();
-  const std::scoped_lock one_sync(sync_mutex_);
-  lock.lock();
-  if (durable_.chunks >= wanted) return absl::OkStatus();
-
-  const Totals covered = appended_;
-  const auto segment = segments_.back();
-  lock.unlock();
-  const absl::Status synced = segment->Sync();
-  lock.lock();
-  sync_failure_.Update(synced);
-  RETURN_IF_ERROR(sync_failure_);
-  durable_ = covered;
-  Evict();
-  committed_.notify_all();
-  return absl::OkStatus();
+  if (chunk.frames() > binding.horizon())
+    return Invalid("a chunk has ", chunk.frames(), " frames, and the limit is ", binding.horizon());
+  RETURN_IF_ERROR(CheckChunk(chunk, FromProto(binding.layout())));
+  return NoteDisk(store_.Append(FactsOf(chunk), chunk.SerializeAsString()));
 }
 
 absl::StatusOr<std::vector<proto::ReadReply>> Shard::Read(const proto::ReadRequest& request,
                                                           std::chrono::milliseconds wait) {
-  std::vector<Entry> chosen;
-  {
-    std::unique_lock lock(mutex_);
-    RETURN_IF_ERROR(CheckRun(request.run()));
-    committed_.wait_for(lock, wait,
-                        [&] { return std::cmp_greater(durable_.chunks, request.first()); });
-    auto entry = std::ranges::partition_point(entries_, [&](const Entry& e) {
-      return std::cmp_less_equal(e.through.chunks, request.first());
-    });
-    for (int64_t bytes = 0; entry != entries_.end() && entry->through.chunks <= durable_.chunks &&
-                            bytes < kBytesPerRead;
-         ++entry) {
-      chosen.push_back(*entry);
-      bytes += entry->own.bytes;
-    }
-  }
+  RETURN_IF_ERROR(BindingFor(request.run()).status());
+  if (std::isnan(request.skip()) || request.skip() < 0 || request.skip() > 1)
+    return Invalid("skip must be from 0 to 1");
+  Random random(request.seed());
+  const size_t draws = std::min<size_t>(request.draws(), kChunksPerRead);
   std::vector<proto::ReadReply> replies;
-  for (const Entry& entry : chosen) {
-    ASSIGN_OR_RETURN(const std::string record,
-                     entry.segment->ReadAt(entry.offset, entry.own.bytes));
-    proto::ReadReply& reply = replies.emplace_back();
-    reply.set_number(entry.through.chunks - 1);
-    entry.through.To(*reply.mutable_through());
-    reply.set_chunk(ReadRecord(record).value_or(""));
-  }
+  AddReplies(store_.From(request.first(), kChunksPerRead, draws > 0 ? wait.zero() : wait),
+             /*drawn=*/false, request.skip(), random, replies);
+  AddReplies(store_.Draw(draws, random), /*drawn=*/true, /*skip=*/0, random, replies);
+  *replies.emplace_back().mutable_status() = Status();
   return replies;
 }
 
+absl::Status Shard::Finish(uint64_t run) {
+  RETURN_IF_ERROR(BindingFor(run).status());
+  finished_ = true;
+  return absl::OkStatus();
+}
+
 proto::ShardStatus Shard::Status() const {
-  const std::scoped_lock lock(mutex_);
+  const Store::Sums sums = store_.sums();
   proto::ShardStatus status;
-  durable_.To(*status.mutable_lifetime());
-  (held_ - (appended_ - durable_)).To(*status.mutable_held());
+  status.set_protocol_version(proto::PROTOCOL_VERSION);
+  *status.mutable_lifetime() = ToProto(sums.lifetime);
+  *status.mutable_held() = ToProto(sums.held);
+  const std::scoped_lock lock(mutex_);
+  if (absl::Now() < problem_ends_) status.set_problem(problem_);
   return status;
 }
 
-absl::Status Shard::StartSegment() {
-  // Commit syncs only the last segment, and the new header counts this one's chunks.
-  if (!segments_.empty()) sync_failure_.Update(segments_.back()->Sync());
-  RETURN_IF_ERROR(sync_failure_);
-  proto::SegmentHeader header;
-  header.set_format_version(kFormatVersion);
-  *header.mutable_binding() = binding_;
-  appended_.To(*header.mutable_before());
-  header.mutable_last_sequence()->insert(last_sequence_.begin(), last_sequence_.end());
-  const std::string record = MakeRecord(header.SerializeAsString());
-  const Path path = folder_ / absl::StrFormat("%012d.segment", appended_.chunks);
-  RETURN_IF_ERROR(WriteFileAtomically(path, record));
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDWR));
-  segments_.push_back(std::make_shared<File>(std::move(file)));
-  end_ = std::ssize(record);
-  before_segment_ = appended_;
-  return absl::OkStatus();
-}
-
-void Shard::Index(const proto::Chunk& chunk, int64_t bytes) {
-  const Totals own{
-      .chunks = 1, .transitions = chunk.rewards_size(), .frames = chunk.frames(), .bytes = bytes};
-  appended_ = appended_ + own;
-  held_ = held_ + own;
-  entries_.push_back(
-      {.segment = segments_.back(), .offset = end_, .own = own, .through = appended_});
-  end_ += bytes;
-  last_sequence_[chunk.writer()] = chunk.sequence();
-}
-
-void Shard::Evict() {
-  // Only durable chunks displace others, and the newest of them stays whatever its size.
-  const int64_t pending = (appended_ - durable_).transitions;
-  while (std::cmp_greater(held_.transitions - pending, binding_.capacity()) &&
-         entries_.front().through.chunks < durable_.chunks) {
-    held_ = held_ - entries_.front().own;
-    entries_.pop_front();
-  }
-  while (!entries_.empty() && segments_.front() != entries_.front().segment) {
-    std::error_code ignored;  // A file that stays is evicted again at the next start.
-    std::filesystem::remove(segments_.front()->path(), ignored);
-    segments_.pop_front();
-  }
-}
-
 absl::Status Shard::CheckRun(uint64_t run) const {
-  if (segments_.empty()) return absl::UnavailableError("no learner has connected to it yet");
-  if (run != binding_.run()) return Refused(folder_.string(), " holds the replay of another run");
-  return absl::OkStatus();
+  if (binding_.run() == 0 || run == binding_.run()) return absl::OkStatus();
+  return Refused(folder_.string(), " holds the replay of another run");
+}
+
+absl::StatusOr<proto::Binding> Shard::BindingFor(uint64_t run) const {
+  const std::scoped_lock lock(mutex_);
+  RETURN_IF_ERROR(CheckRun(run));
+  if (!bound_) return absl::UnavailableError("no learner has connected to it yet");
+  return binding_;
+}
+
+absl::Status Shard::NoteDisk(const absl::Status& status) {
+  if (status.ok()) return status;
+  const std::scoped_lock lock(mutex_);
+  if (absl::Now() > problem_ends_) Log("storing nothing for now: ", status.message());
+  problem_ = status.message();
+  problem_ends_ = absl::Now() + kProblemTerm;
+  return absl::UnavailableError(problem_);
 }
 
 }  // namespace deguv

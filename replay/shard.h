@@ -1,71 +1,54 @@
-// One shard's chunks: an append-only log on disk, of bounded size.
+// One shard: checks what it is sent, and keeps it in a store.
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <deque>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <vector>
+#include <atomic>
 
-#include "absl/base/thread_annotations.h"
-#include "absl/status/statusor.h"
-#include "common/files.h"
-#include "replay/totals.h"
+#include "absl/time/time.h"
+#include "replay/segments.h"
+#include "replay/store.h"
 
 namespace deguv {
 
 // Thread-safe. proto/replay.proto gives the meaning of its calls and errors.
 class Shard {
  public:
-  // Claims the folder and recovers what it holds, passing over damaged records.
-  static absl::StatusOr<std::unique_ptr<Shard>> Open(const Path& folder);
+  // Claims the folder and recovers what it holds. Given a `run_name`, it binds to no other, so that
+  // the last experiment's learner, still on its way out, cannot take the new one's folder.
+  static absl::StatusOr<std::unique_ptr<Shard>> Open(const Path& folder, std::string run_name = "");
 
   absl::StatusOr<proto::ShardStatus> Bind(const proto::Binding& binding);
 
   // The chunk is neither safe nor readable until Commit.
   absl::Status Append(const proto::Chunk& chunk);
-  // Makes everything appended so far durable. Callers that arrive together share one sync.
-  absl::Status Commit();
+  absl::Status Commit() { return NoteDisk(store_.Commit()); }
 
   absl::StatusOr<std::vector<proto::ReadReply>> Read(const proto::ReadRequest& request,
                                                      std::chrono::milliseconds wait);
+  absl::Status Finish(uint64_t run);
 
   [[nodiscard]] proto::ShardStatus Status() const;
+  [[nodiscard]] bool finished() const { return finished_; }
+  // What only a restart can mend.
+  [[nodiscard]] absl::Status failure() const { return store_.failure(); }
 
  private:
-  struct Entry {
-    std::shared_ptr<const File> segment;
-    int64_t offset;
-    Totals own, through;
-  };
+  Shard(const Path& folder, std::string run_name, File claim, Recovered found);
 
-  Shard(Path folder, File claim) : folder_(std::move(folder)), claim_(std::move(claim)) {}
-
-  absl::Status Recover(const Path& path) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status StartSegment() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Index(const proto::Chunk& chunk, int64_t bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Evict() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   [[nodiscard]] absl::Status CheckRun(uint64_t run) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  [[nodiscard]] absl::StatusOr<proto::Binding> BindingFor(uint64_t run) const;
+  // Remembers a disk's failure for the status, and makes it one that callers retry.
+  absl::Status NoteDisk(const absl::Status& status);
 
   const Path folder_;
+  const std::string run_name_;
   const File claim_;
-  std::mutex sync_mutex_;  // Taken before mutex_.
+  Store store_;
+  std::atomic<bool> finished_ = false;
   mutable std::mutex mutex_;
-  std::condition_variable committed_;
-
   proto::Binding binding_ ABSL_GUARDED_BY(mutex_);
-  std::deque<std::shared_ptr<const File>> segments_ ABSL_GUARDED_BY(mutex_);
-  int64_t end_ ABSL_GUARDED_BY(mutex_) = 0;  // Of the last segment.
-  Totals before_segment_ ABSL_GUARDED_BY(mutex_);
-  std::deque<Entry> entries_ ABSL_GUARDED_BY(mutex_);
-  Totals appended_ ABSL_GUARDED_BY(mutex_);
-  Totals durable_ ABSL_GUARDED_BY(mutex_);
-  Totals held_ ABSL_GUARDED_BY(mutex_);
-  std::map<uint64_t, uint64_t> last_sequence_ ABSL_GUARDED_BY(mutex_);
-  // After a failed sync the kernel may drop the pages and report success next time.
-  absl::Status sync_failure_ ABSL_GUARDED_BY(mutex_);
+  bool bound_ ABSL_GUARDED_BY(mutex_) = false;
+  std::string problem_ ABSL_GUARDED_BY(mutex_);
+  absl::Time problem_ends_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace deguv

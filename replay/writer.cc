@@ -8,44 +8,39 @@ namespace deguv {
 namespace {
 
 constexpr size_t kLongestQueue = 16;
+constexpr size_t kBatchBytes = 8 << 20;
+
+bool Idle(const proto::InsertRequest& batch) { return batch.chunks().empty(); }
 
 }  // namespace
 
-ReplayWriter::ReplayWriter(uint64_t run, const std::vector<Peer>& shards)
-    : run_(run), queues_(shards.size()), next_(writer_ % shards.size()) {
+ReplayWriter::ReplayWriter(uint64_t run, uint64_t writer, const std::vector<Peer>& shards)
+    : run_(run), writer_(writer), batches_(shards.size()), turn_(writer % shards.size()) {
+  AcknowledgedTransitions();  // So that it shows as zero.
   for (size_t i = 0; i < shards.size(); ++i) {
     senders_.emplace_back([this, shard = shards[i], i](const std::stop_token& stop) {
-      Send(shard, queues_[i], stop);
+      Send(shard, batches_[i], stop);
     });
   }
 }
 
-absl::Status ReplayWriter::Write(proto::Chunk chunk, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  const auto has_room = [](const Queue& queue) { return queue.size() < kLongestQueue; };
-  if (!changed_.wait(lock, stop,
-                     [&] { return !status_.ok() || std::ranges::any_of(queues_, has_room); })) {
-    return absl::CancelledError("stopped");
-  }
-  if (!status_.ok()) return status_;
-  do {
-    next_ = (next_ + 1) % queues_.size();
-  } while (!has_room(queues_[next_]));
-  chunk.set_run(run_);
-  chunk.set_writer(writer_);
-  chunk.set_sequence(++sequence_);
-  queues_[next_].push_back(std::move(chunk));
-  changed_.notify_all();
-  return absl::OkStatus();
+void ReplayWriter::Write(proto::Chunk chunk) {
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back(std::move(chunk));
+  Dispatch();
 }
 
-absl::Status ReplayWriter::Flush(const std::stop_token& stop) {
+bool ReplayWriter::congested() const {
+  const std::scoped_lock lock(mutex_);
+  return waiting_.size() >= kLongestQueue;
+}
+
+absl::Status ReplayWriter::Flush(absl::Duration wait, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  const bool settled = changed_.wait(lock, stop, [&] {
-    return !status_.ok() ||
-           std::ranges::all_of(queues_, [](const Queue& queue) { return queue.empty(); });
+  const bool settled = changed_.wait_for(lock, stop, absl::ToChronoNanoseconds(wait), [&] {
+    return !status_.ok() || std::ranges::all_of(batches_, Idle);
   });
-  return settled ? status_ : absl::CancelledError("stopped");
+  return settled ? status_ : absl::UnavailableError("some episodes have reached no shard");
 }
 
 absl::Status ReplayWriter::status() const {
@@ -53,30 +48,47 @@ absl::Status ReplayWriter::status() const {
   return status_;
 }
 
-void ReplayWriter::Send(const Peer& shard, Queue& queue, const std::stop_token& stop) {
+void ReplayWriter::Dispatch() {
+  for (size_t i = 0; i < batches_.size() && !waiting_.empty(); ++i) {
+    turn_ = (turn_ + 1) % batches_.size();
+    proto::InsertRequest& batch = batches_[turn_];
+    if (!Idle(batch)) continue;
+    size_t bytes = waiting_.front().ByteSizeLong();
+    do {
+      proto::Chunk& chunk = *batch.add_chunks() = std::move(waiting_.front());
+      waiting_.pop_front();
+      chunk.set_run(run_);
+      chunk.set_writer(writer_);
+      chunk.set_sequence(++sequence_);
+    } while (!waiting_.empty() && (bytes += waiting_.front().ByteSizeLong()) < kBatchBytes);
+  }
+  changed_.notify_all();
+}
+
+void ReplayWriter::Send(const Peer& shard, proto::InsertRequest& batch,
+                        const std::stop_token& stop) {
   const auto stub = proto::Replay::NewStub(shard.channel());
   std::unique_lock lock(mutex_);
-  while (status_.ok() && changed_.wait(lock, stop, [&] { return !queue.empty(); })) {
-    // Adding to a deque leaves its elements where they are.
-    std::vector<const proto::Chunk*> batch;
-    for (const proto::Chunk& chunk : queue) batch.push_back(&chunk);
+  while (status_.ok() && changed_.wait(lock, stop, [&] { return !Idle(batch); })) {
     lock.unlock();
+    proto::InsertReply reply;
     const absl::Status sent = shard.Call(
-        [&](grpc::ClientContext& context) {
-          proto::InsertReply reply;
-          const auto stream = stub->Insert(&context, &reply);
-          for (const proto::Chunk* chunk : batch) {
-            if (!stream->Write(*chunk)) break;
-          }
-          stream->WritesDone();
-          return stream->Finish();
-        },
-        stop);
+        [&](grpc::ClientContext& context) { return stub->Insert(&context, batch, &reply); }, stop,
+        {.patience = absl::InfiniteDuration()});
+    for (const proto::Chunk& chunk : batch.chunks()) {
+      if (sent.ok()) AcknowledgedTransitions().Increment(chunk.rewards_size());
+    }
     lock.lock();
     status_.Update(sent);
-    queue.erase(queue.begin(), queue.begin() + std::ssize(batch));
-    changed_.notify_all();
+    batch = {};
+    Dispatch();
   }
+}
+
+prometheus::Counter& AcknowledgedTransitions() {
+  static auto& counter = Counter("actor_acknowledged_transitions_total",
+                                 "Transitions safely in a shard; flat while none can be reached");
+  return counter;
 }
 
 }  // namespace deguv

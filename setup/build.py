@@ -43,7 +43,7 @@ def ensure_build(
     options = [
         "-GNinja",
         "--log-level=WARNING",
-        f"-DCMAKE_CXX_COMPILER={tools / 'g++'}",
+        f"-DCMAKE_CXX_COMPILER={tools / ('clang++' if flavour == 'fuzz' else 'g++')}",
         f"-DCMAKE_PREFIX_PATH={environment}",
         f"-DDEGUV_ASSETS={assets}",
         f"-DDEGUV_CUDA={flavour == 'cuda'}",

@@ -34,6 +34,7 @@ def _pip_torch(workspace: Workspace, environment: Path) -> Path:
         workspace.call(
             [environment / "bin/python", "-m", "pip", "install", *options, folder, TORCH]
         )
+        shutil.rmtree(folder / "torch/include/google")  # They would hide our Protocol Buffers.
 
     return workspace.ensure("pip-torch", TORCH, install) / "torch"
 

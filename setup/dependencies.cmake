@@ -2,7 +2,8 @@
 
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED)
-foreach(package absl Protobuf gRPC CLI11 Eigen3 embree GTest hwy mujoco nlohmann_json
+find_package(OpenSSL REQUIRED)
+foreach(package absl Protobuf gRPC CLI11 Eigen3 embree GTest httplib hwy mujoco nlohmann_json
                 prometheus-cpp yaml-cpp zstd)
   find_package(${package} CONFIG REQUIRED)
 endforeach()

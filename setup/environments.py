@@ -13,10 +13,13 @@ from pathlib import Path
 from workspace import HOME, ROOT, Workspace, say
 
 RATTLER = "py-rattler>=0.22,<0.31"
+VALIDATOR = "kubernetes-validate"  # It carries the schemas, so it needs no cluster.
 FILES = {
     "cpu": ["environment.yml"],
     "cuda": ["environment.yml", "setup/environment-cuda.yml"],
     "test": ["setup/environment-test.yml"],
+    "tools": ["setup/environment-tools.yml"],
+    "fuzz": ["environment.yml", "setup/environment-fuzz.yml"],
     "lint": ["setup/environment-lint.yml"],
     "reverb": ["setup/environment-reverb.yml"],
 }
@@ -51,6 +54,17 @@ def ensure_environment(workspace: Workspace, name: str) -> Path:
             _create_with_rattler(workspace, prefix, specs, env)
 
     return workspace.ensure(f"env-{name}", "\n".join(specs), create)
+
+
+def ensure_tools(workspace: Workspace) -> list[Path]:
+    """The folders of the programs that the cluster's tests call."""
+    tools = ensure_environment(workspace, "tools") / "bin"
+
+    def install(folder: Path) -> None:
+        workspace.call([tools / "python", "-m", "venv", folder])
+        workspace.call([folder / "bin/pip", "install", "--quiet", VALIDATOR])
+
+    return [tools, workspace.ensure("validator", VALIDATOR, install) / "bin"]
 
 
 def _create_with_rattler(

@@ -12,11 +12,13 @@ from typing import List, Union
 
 from build import Build, ensure_build
 from bundle import make_bundle
-from environments import ensure_environment
+from environments import ensure_environment, ensure_tools
 from gpu import choose_build
 from workspace import ROOT, SetupError, Workspace, say
 
 Command = List[Union[str, Path]]
+# Protocol Buffers' library is not instrumented, so its containers' annotations would be half true.
+ASAN_OPTIONS = "detect_container_overflow=0:quarantine_size_mb=32"
 
 
 def _build(workspace: Workspace, arguments: list[str]) -> Command:
@@ -44,9 +46,31 @@ def _python(workspace: Workspace, build: Build) -> Path:
 
 
 def _test(workspace: Workspace, arguments: list[str]) -> Command:
-    python = _python(workspace, ensure_build(workspace, choose_build(), "all"))
+    if "--asan" in arguments:
+        arguments.remove("--asan")
+        build = ensure_build(workspace, "cpu", "all", ("asan", ["-DDEGUV_SANITIZE=address"]))
+        os.environ.update(ASAN_OPTIONS=ASAN_OPTIONS)
+    else:
+        build = ensure_build(workspace, choose_build(), "all")
+    python = _python(workspace, build)
+    folders = [python.parent, *ensure_tools(workspace), os.environ["PATH"], "/usr/sbin", "/sbin"]
+    os.environ.update(PATH=os.pathsep.join(map(str, folders)))
     os.chdir(ROOT)
     return [python, "-m", "pytest", *arguments]
+
+
+def _fuzz(workspace: Workspace, arguments: list[str]) -> Command:
+    parser = argparse.ArgumentParser("./run fuzz", description="Run libFuzzer on a reader.")
+    parser.add_argument("reader", choices=["chunks", "checkpoints"])
+    parser.add_argument("--seconds", type=int, default=600)
+    wanted = parser.parse_args(arguments)
+    target = f"fuzz_{wanted.reader}"
+    folder = ensure_build(workspace, "fuzz", target, ("fuzz", ["-DDEGUV_SANITIZE=fuzzer"])).folder
+    corpus = folder / f"{wanted.reader}-corpus"
+    corpus.mkdir(exist_ok=True)
+    os.environ.update(ASAN_OPTIONS=ASAN_OPTIONS, DEGUV_CORPUS=str(corpus))
+    limits = f"-max_total_time={wanted.seconds}", "-timeout=10", "-close_fd_mask=2"
+    return [folder / target, corpus, f"-artifact_prefix={folder}/", *limits]
 
 
 def _lint(workspace: Workspace, arguments: list[str]) -> Command:
@@ -65,7 +89,15 @@ def _compare(workspace: Workspace, arguments: list[str]) -> Command:
     return [_python(workspace, build), ROOT / "bench/compare.py", build.program, *arguments]
 
 
-VERBS = {"build": _build, "bundle": _bundle, "compare": _compare, "lint": _lint, "test": _test}
+def _scale(workspace: Workspace, arguments: list[str]) -> Command:
+    build = ensure_build(workspace, choose_build(), "deguv")
+    return [_python(workspace, build), ROOT / "bench/scale.py", build.program, *arguments]
+
+
+VERBS = {
+    verb.__name__.lstrip("_"): verb
+    for verb in (_build, _bundle, _compare, _fuzz, _lint, _scale, _test)
+}
 
 
 def prepare(workspace: Workspace, arguments: list[str]) -> Command:

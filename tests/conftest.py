@@ -1,6 +1,6 @@
 import pytest
 
-from program import Process
+from program import DEGUV, Process
 
 
 @pytest.fixture
@@ -9,10 +9,9 @@ def start(tmp_path):
     started = []
 
     def start_process(*arguments):
-        started.append(Process(tmp_path / f"process-{len(started)}.log", arguments))
+        started.append(Process(tmp_path / f"process-{len(started)}.log", [DEGUV, *arguments]))
         return started[-1]
 
     yield start_process
     for process in started:
-        process.popen.kill()
-        process.popen.wait()
+        process.end()

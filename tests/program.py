@@ -5,7 +5,10 @@ import os
 import re
 import subprocess
 import time
+import urllib.request
 from pathlib import Path
+
+import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DEGUV_BUILD_DIR", ROOT / ".deguv/build-cpu"))
@@ -36,33 +39,61 @@ def run_json(*arguments, **options):
     return json.loads(result.stdout)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
-class Process:
-    """A role in the background, with its standard error in a file."""
+def checkpoint(folder):
+    """The progress and the tensors of a run's latest."""
+    data = (folder / "checkpoints/latest.safetensors").read_bytes()
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return json.loads(header["__metadata__"]["progress"]), safetensors.numpy.load(data)
 
-    def __init__(self, log, arguments):
+
+def trained_past(folder, updates):
+    path = folder / "checkpoints/latest.safetensors"
+    wait_until(lambda: path.exists() and checkpoint(folder)[0]["updates"] > updates)
+
+
+def metric_in(page, name):
+    value = re.search(rf"^deguv_{name}(?:{{.*}})? (\S+)$", page, re.MULTILINE)
+    return float(value[1]) if value else 0
+
+
+def metric(role, name):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    return metric_in(opener.open(role.says(r"metrics: (\S+)\n")).read().decode(), name)
+
+
+class Process:
+    """A program in the background, with its standard error in a file."""
+
+    def __init__(self, log, command):
         self.log = log
         with log.open("w") as errors:
             self.popen = subprocess.Popen(
-                [DEGUV, *map(str, arguments)], stdout=subprocess.PIPE, stderr=errors, text=True
+                list(map(str, command)), stdout=subprocess.PIPE, stderr=errors, text=True
             )
 
-    def says(self, pattern):
+    def says(self, pattern, seconds=60, start=0):
         """Waits for the pattern in the log, and returns its last group."""
-        match = wait_until(lambda: re.search(pattern, self.log.read_text()))
+        match = wait_until(lambda: re.search(pattern, self.log.read_text()[start:]), seconds)
         return match[match.lastindex or 0]
 
     def finish(self, signal=None):
-        """Returns standard output, once the role has exited with status 0."""
+        """Returns standard output, once the program has exited with status 0."""
         if signal is not None:
             self.popen.send_signal(signal)
         output, _ = self.popen.communicate(timeout=120)
         assert self.popen.returncode == 0, self.log.read_text()
         return output
+
+    def end(self):
+        self.popen.kill()
+        self.popen.wait()
+        self.popen.stdout.close()
+        assert "AddressSanitizer" not in self.log.read_text()

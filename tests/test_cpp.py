@@ -9,7 +9,7 @@ from program import BUILD
 
 
 def suites():
-    for program in ("core_tests", "tensor_tests"):
+    for program in ("core_tests", "race_tests", "tensor_tests"):
         listing = subprocess.check_output([BUILD / program, "--gtest_list_tests"], text=True)
         for suite in re.findall(r"^([\w/]+)\.(?:\s|$)", listing, re.MULTILINE):
             yield program, suite

@@ -30,13 +30,11 @@ class BenchActor final : public Command {
     ASSIGN_OR_RETURN(const Experiment experiment,
                      config_flags_.Resolve({{"preset", "paper"}, {"long_episode_every", "0"}}));
     const Config& config = experiment.config;
-    const Layout layout = experiment.task->LayoutFor(config);
-    BenchShard shard;
-    RETURN_IF_ERROR(shard.Start(layout, kCapacity, stop));
+    BenchShards shard;
+    RETURN_IF_ERROR(shard.Start(experiment, /*count=*/1, kCapacity, stop));
     BenchLearner learner(experiment);
-    RETURN_IF_ERROR(learner.Start(shard.address()));
-    ASSIGN_OR_RETURN(const auto reader,
-                     ReplayReader::Start(shard.peers(), kBenchRun, layout, kCapacity, stop));
+    RETURN_IF_ERROR(learner.Start(shard.peers().front().address()));
+    ReplayReader reader(shard.peers(), shard.options());
 
     const std::stop_source ended;
     const std::stop_callback forward(stop, [&] { ended.request_stop(); });
@@ -51,8 +49,8 @@ class BenchActor final : public Command {
           const Totals before = acknowledged;
           while (acknowledged.chunks < before.chunks + config.environments &&
                  !ended.stop_requested()) {
-            const auto arrivals = reader->Take(absl::Seconds(1), ended.get_token());
-            if (arrivals.ok() && !arrivals->empty()) acknowledged = arrivals->back().lifetime;
+            const auto delivery = reader.Take(absl::Seconds(1), ended.get_token());
+            if (delivery.ok()) acknowledged = delivery->total;
           }
           return acknowledged.frames - before.frames;
         },

@@ -1,12 +1,11 @@
-// `deguv bench replay`: rendered episodes to one shard and back, over loopback. Inserting includes
-// compression and the sync to disk; drawing includes decompression.
+// `deguv bench replay`: rendered episodes to the shards and back, over loopback. Inserting
+// includes compression, checking and the sync to disk; drawing includes decompression.
 
 #include "absl/strings/str_format.h"
 #include "cli/bench/fixtures.h"
 #include "cli/bench/stopwatch.h"
 #include "cli/commands.h"
 #include "replay/chunk.h"
-#include "replay/reader.h"
 #include "replay/writer.h"
 
 namespace deguv {
@@ -21,6 +20,7 @@ class BenchReplay final : public Command {
     config_flags_.Declare(flags, {"task", "preset", "seed"});
     flags.Text("--save-episodes", saved_,
                "Also write the episodes to this safetensors file, for a peer to use");
+    flags.Number("--shards", shards_, 1, 256, "How many; by default one");
     stopwatch_.Declare(flags);
   }
 
@@ -31,28 +31,29 @@ class BenchReplay final : public Command {
     const int64_t capacity = experiment.config.replay_capacity;
     ASSIGN_OR_RETURN(auto episodes, RandomEpisodes(experiment, kEpisodes));
     if (!saved_.empty()) RETURN_IF_ERROR(Save(episodes, layout));
-    BenchShard shard;
-    RETURN_IF_ERROR(shard.Start(layout, capacity, stop));
+    BenchShards shards;
+    RETURN_IF_ERROR(shards.Start(experiment, shards_, capacity, stop));
 
     absl::Status status;
-    ReplayWriter writer(kBenchRun, shard.peers());
+    ReplayWriter writer(kBenchRun, UniqueId(), shards.peers());
     const auto inserted = stopwatch_.Measure(
         [&] {
           int64_t transitions = 0;
           for (int i = 0; i < kEpisodes * kRepeats; ++i) {
-            status.Update(writer.Write(EncodeChunk(episodes[i % kEpisodes], layout), stop));
+            writer.Write(EncodeChunk(episodes[i % kEpisodes], layout));
             transitions += episodes[i % kEpisodes].transitions();
           }
-          status.Update(writer.Flush(stop));
+          status.Update(writer.Flush(absl::Minutes(1), stop));
           return transitions;
         },
         stop);
     Totals lifetime;
     const auto drawn = stopwatch_.Measure(
         [&] {
-          const auto transitions = ReadAll(shard, layout, capacity, lifetime, stop);
-          status.Update(transitions.status());
-          return transitions.value_or(0);
+          const auto read = shards.ReadAll(stop);
+          status.Update(read.status());
+          if (read.ok()) lifetime = read->second;
+          return read.ok() ? read->first : 0;
         },
         stop);
     RETURN_IF_ERROR(status);
@@ -61,32 +62,17 @@ class BenchReplay final : public Command {
         {{"task", experiment.config.task},
          {"image_size", layout.image_size},
          {"capacity", capacity},
+         {"shards", shards_},
          {"insert_transitions_per_second", inserted.rate()},
          {"sample_transitions_per_second", drawn.rate()},
          {"bytes_per_transition", bytes}},
         absl::StrFormat(
-            "%s, %dx%d, one shard: %.0f transitions/s inserted, %.0f drawn, %.0f bytes each\n",
-            experiment.config.task, layout.image_size, layout.image_size, inserted.rate(),
+            "%s, %dx%d, %d shard(s): %.0f transitions/s inserted, %.0f drawn, %.0f bytes each\n",
+            experiment.config.task, layout.image_size, layout.image_size, shards_, inserted.rate(),
             drawn.rate(), bytes)};
   }
 
  private:
-  // As a resuming learner does. Returns the number of transitions.
-  static absl::StatusOr<int64_t> ReadAll(const BenchShard& shard, const Layout& layout,
-                                         int64_t capacity, Totals& lifetime,
-                                         const std::stop_token& stop) {
-    ASSIGN_OR_RETURN(const auto reader,
-                     ReplayReader::Start(shard.peers(), kBenchRun, layout, capacity, stop));
-    lifetime = reader->initial();
-    int64_t transitions = 0;
-    while (!reader->CaughtUp() && !stop.stop_requested()) {
-      ASSIGN_OR_RETURN(const auto arrivals, reader->Take(absl::Seconds(1), stop));
-      for (const Arrival& arrival : arrivals)
-        transitions += arrival.episode ? arrival.episode->transitions() : 0;
-    }
-    return transitions;
-  }
-
   absl::Status Save(std::vector<Episode>& episodes, const Layout& layout) const {
     TensorFile file;
     const int size = layout.image_size;
@@ -107,6 +93,7 @@ class BenchReplay final : public Command {
   ConfigFlags config_flags_;
   Stopwatch stopwatch_;
   std::string saved_;
+  int shards_ = 1;
 };
 
 }  // namespace

@@ -24,8 +24,8 @@ class BenchWeights final : public Command {
     const Config& config = experiment.config;
     BenchLearner learner(experiment);
     RETURN_IF_ERROR(learner.Start(/*shard=*/"unused"));
-    ASSIGN_OR_RETURN(const auto client,
-                     LearnerClient::Join(learner.address(), /*insecure=*/false, stop));
+    ASSIGN_OR_RETURN(const auto client, LearnerClient::Join({.learner = learner.address()},
+                                                            /*evaluator=*/false, stop));
     Policy policy(config, experiment.task->LayoutFor(config), ActingCompute(config));
     absl::Status status;
     size_t bytes = 0;

@@ -85,6 +85,31 @@ TEST(GameTest, KeptMasksGiveTheSameActionsAsFreshOnes) {
   EXPECT_EQ(play(true), play(false));
 }
 
+TEST(GameTest, ABatchPlaysExactlyAsItsGamesDoSingly) {
+  for (const char* preset : {"preset: quick", "preset: paper"}) {
+    const Config config = TestConfig(preset);
+    const TaskInfo& task = *FindTask(config.task).value();
+    const Layout layout = task.LayoutFor(config);
+    const Policy policy(config, layout, ActingCompute(config), 1);
+    const at::NoGradGuard no_grad;
+    std::vector<Game> games;
+    for (uint64_t i = 0; i < 6; ++i) {
+      games.emplace_back(task.make(config, {.seed = i % 3}).value(), config, layout);
+      games.back().Begin(i % 3, 0, 100);
+    }
+    for (int decision = 0; decision < 8; ++decision) {
+      const Tensor noise = at::randn({3, layout.action_size});
+      Game::Play(policy, std::array{&games[0], &games[1], &games[2]}, noise);
+      for (int i = 0; i < 3; ++i)
+        Game::Play(policy, std::array{&games[3 + i]}, noise.narrow(0, i, 1));
+    }
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ(games[i].episode().actions, games[3 + i].episode().actions) << preset;
+      EXPECT_EQ(games[i].episode().colour, games[3 + i].episode().colour) << preset;
+    }
+  }
+}
+
 TEST(ExplorationTest, NoiseHasUnitVarianceAndTheStatedCorrelation) {
   Exploration exploration(1, 1, 0.7);
   double squares = 0;

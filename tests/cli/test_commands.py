@@ -37,12 +37,18 @@ def assert_refused(folder, arguments, words):
         ("train --config absent.yaml", "absent.yaml"),
         ("train --set overlay_folder=absent", "cannot read the folder absent"),
         (
-            "train --preset paper --minutes 1 --set replay_capacity=1e9",
+            "train --minutes 1 --set replay_capacity=1e9 --set resident_transitions=1e9",
             "GiB for a replay of 1000000000",
         ),
         ("train --metrics 192.0.2.1:1", "--insecure"),
         ("replay --dir shard --listen 192.0.2.1:1", "--insecure"),
         ("learner", "--replay is required"),
+        ("learner --replay 127.0.0.1:1 --advertise :1,:2", "one address for each"),
+        ("learner --replay 127.0.0.1:1 --advertise 192.0.2.1:1", "--credentials"),
+        ("learner --replay 127.0.0.1:1 --set lockstep=yes", "needs `deguv train`"),
+        ("train --lockstep --set free_running=true", "exclude each other"),
+        ("train --set resident_transitions=100", "at least 3000"),
+        ("actor --credentials absent", "absent/tls.key"),
         ("actor --learner nowhere", "not an address"),
         ("eval absent", "not a run directory"),
         ("bench env --mode hart", "did you mean 'hard'?"),
@@ -101,7 +107,9 @@ def test_list_names_the_choices():
 
 def test_doctor_passes_this_machine_and_refuses_what_would_not_fit():
     assert "an update against the CPU's" in run_json("doctor")["passed"]
-    result = run("doctor", "--preset", "paper", *settings(minutes=1, replay_capacity="1e9"))
+    result = run(
+        "doctor", "--preset", "paper", *settings(minutes=1, replay_capacity="1e9", lockstep=True)
+    )
     assert result.returncode == 2
     assert "GiB for a replay" in result.stderr
 

@@ -5,19 +5,8 @@ import shutil
 import signal
 
 import pytest
-from safetensors import safe_open
 
-from program import run, run_json, settings, toy, wait_until
-
-
-def checkpoint(folder):
-    with safe_open(folder / "checkpoints/latest.safetensors", "np") as file:
-        return json.loads(file.metadata()["progress"]), {k: file.get_tensor(k) for k in file.keys()}  # noqa: SIM118
-
-
-def trained_past(folder, updates):
-    path = folder / "checkpoints/latest.safetensors"
-    wait_until(lambda: path.exists() and checkpoint(folder)[0]["updates"] > updates)
+from program import checkpoint, run, run_json, settings, toy, trained_past
 
 
 def test_a_short_lift_run_reports_every_mode(tmp_path):

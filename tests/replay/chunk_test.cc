@@ -20,6 +20,7 @@ TEST(ChunkTest, AnyEpisodeRoundTripsWithoutLoss) {
                       e.success);
     };
     EXPECT_EQ(fields(read), fields(episode));
+    ASSERT_OK(CheckChunk(EncodeChunk(episode, layout), layout));
   }
 }
 
@@ -37,10 +38,13 @@ TEST(ChunkTest, MalformedChunksAreRefused) {
   const auto decode_after = [](const auto& change) {
     proto::Chunk chunk = TestChunk(1);
     change(chunk);
+    EXPECT_EQ(CheckChunk(chunk, kLayout), DecodeChunk(chunk, kLayout).status());
     return DecodeChunk(chunk, kLayout);
   };
   EXPECT_THAT(decode_after([](auto& c) { c.add_actions(0); }), FailsSaying("do not fit"));
   EXPECT_THAT(decode_after([](auto& c) { c.set_rewards(3, NAN); }), FailsSaying("not finite"));
+  EXPECT_THAT(decode_after([](auto& c) { c.set_actions(0, -1.5); }), FailsSaying("beyond 1"));
+  EXPECT_THAT(decode_after([](auto& c) { c.set_states(0, 1e30); }), FailsSaying("beyond 1e6"));
   EXPECT_THAT(decode_after([](auto& c) { c.set_pictures(TestChunk(1, 11).pictures()); }),
               FailsSaying("at most"));
   EXPECT_THAT(decode_after([](auto& c) { c.set_pictures(TestChunk(1, 9).pictures()); }),

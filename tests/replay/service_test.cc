@@ -1,73 +1,70 @@
-#include "replay/service.h"
+#include <set>
 
-#include <map>
-
-#include "replay/reader.h"
-#include "replay/writer.h"
-#include "tests/replay/chunks.h"
+#include "tests/replay/served_shards.h"
 
 namespace deguv {
 namespace {
 
-class ReplayServiceTest : public testing::Test {
+class ReplayServiceTest : public ServedShardsTest {
  protected:
-  ReplayServiceTest() {
-    for (const char* name : {"a", "b", "c"}) {
-      servers.push_back(ServeShard(folder / name, "127.0.0.1:0", false).value());
-      peers.push_back(Peer::Connect("shard", servers.back()->address(), false).value());
-    }
-  }
-  std::unique_ptr<ReplayReader> Follow() {
-    return ReplayReader::Start(peers, kRun, kLayout, 10'000, {}).value();
-  }
-
-  // By lease. None may come twice.
-  static std::map<uint64_t, Arrival> Collect(ReplayReader& reader, size_t count) {
-    std::map<uint64_t, Arrival> arrivals;
-    for (int wait = 0; wait < 1000 && arrivals.size() < count; ++wait) {
-      const auto taken = reader.Take(absl::Milliseconds(20), {}).value();
-      for (const Arrival& arrival : taken)
-        EXPECT_TRUE(arrivals.emplace(arrival.lease, arrival).second);
-    }
-    EXPECT_EQ(arrivals.size(), count);
-    return arrivals;
+  // Until the run has this many transitions. None may come twice.
+  Delivery Collect(ReplayReader& reader, int64_t transitions) {
+    Delivery last;
+    const auto take = [&](const Arrival& arrival) {
+      ASSERT_TRUE(arrival.news && arrival.episode);
+      EXPECT_TRUE(leases.insert(arrival.news->lease()).second);
+      EXPECT_EQ(arrival.episode->depth, NoiseEpisode(kLayout, 10, arrival.news->lease()).depth);
+    };
+    Drain(reader, take, [&](const Delivery& delivery) {
+      last = delivery;
+      return delivery.caught_up && delivery.total.transitions >= transitions;
+    });
+    return last;
   }
 
-  ScratchFolder folder;
-  std::vector<std::unique_ptr<Server>> servers;
-  std::vector<Peer> peers;
+  std::set<uint64_t> leases;
 };
 
 TEST_F(ReplayServiceTest, EveryChunkArrivesOnceEvenThroughAShardsRestart) {
   const auto reader = Follow();
-  ReplayWriter writer(kRun, peers);
-  const std::string address = servers[0]->address();
+  ReplayWriter writer(kRun, 1, peers);
   for (uint64_t i = 1; i <= 60; ++i) {
-    ASSERT_OK(writer.Write(TestChunk(i), {}));
-    if (i == 20) servers.erase(servers.begin());
-    if (i == 40) servers.push_back(ServeShard(folder / "a", address, false).value());
+    writer.Write(TestChunk(i));
+    if (i % 20 == 0) Collect(*reader, 5 * static_cast<int64_t>(i));
+    if (i == 20) shards[0] = {};
+    if (i == 40) Restart(0);
   }
-  ASSERT_OK(writer.Flush({}));
-  int64_t transitions = 0;
-  for (const auto& [lease, arrival] : Collect(*reader, 60)) {
-    EXPECT_EQ(arrival.episode.value_or(Episode()).depth, NoiseEpisode(kLayout, 10, lease).depth);
-    EXPECT_TRUE(arrival.is_new);
-    transitions = std::max(transitions, arrival.lifetime.transitions);
-  }
-  EXPECT_EQ(transitions, 600);
+  ASSERT_OK(writer.Flush(absl::Seconds(30)));
+  EXPECT_EQ(Collect(*reader, 600).total.transitions, 600);
+  EXPECT_EQ(leases.size(), 60);
 
-  const auto resumed = Follow();
-  EXPECT_EQ(resumed->initial().frames, 1200);
-  EXPECT_FALSE(resumed->CaughtUp());
-  for (const auto& [lease, arrival] : Collect(*resumed, 60)) EXPECT_FALSE(arrival.is_new);
-  EXPECT_TRUE(resumed->CaughtUp());
+  int old = 0;
+  Drain(
+      *Follow(), [&](const Arrival& arrival) { old += arrival.episode && !arrival.news ? 1 : 0; },
+      [](const Delivery& delivery) { return delivery.caught_up && delivery.total.frames == 1200; });
+  EXPECT_EQ(old, 60);
+}
+
+TEST_F(ReplayServiceTest, AShardThatComesBackEmptyIsUsedAgainAndItsLossCounted) {
+  const auto reader = Follow();
+  ReplayWriter writer(kRun, 1, {peers[0]});
+  for (uint64_t i = 1; i <= 5; ++i) writer.Write(TestChunk(i));
+  ASSERT_OK(writer.Flush(absl::Seconds(30)));
+  Collect(*reader, 50);
+  shards[0] = {};
+  std::filesystem::remove_all(folder / "0");
+  Restart(0);
+  for (uint64_t i = 6; i <= 12; ++i) writer.Write(TestChunk(i));
+  EXPECT_EQ(Collect(*reader, 120).lost.transitions, 50);
+  EXPECT_EQ(leases.size(), 12);
 }
 
 TEST_F(ReplayServiceTest, AWriterOfAnotherRunIsToldSo) {
   const auto reader = Follow();
-  ReplayWriter writer(kRun + 1, peers);
-  ASSERT_OK(writer.Write(TestChunk(1), {}));
-  EXPECT_THAT(writer.Flush({}), FailsSaying("another run"));
+  Collect(*reader, 0);
+  ReplayWriter writer(kRun + 1, 1, peers);
+  writer.Write(TestChunk(1));
+  EXPECT_THAT(writer.Flush(absl::Seconds(30)), FailsSaying("another run"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "replay/shard.h"
 
+#include "proto/protocol.pb.h"
 #include "tests/replay/chunks.h"
 
 namespace deguv {
@@ -12,9 +13,14 @@ class ShardTest : public testing::Test {
   void Reopen() {
     shard.reset();
     shard = Shard::Open(folder.path()).value();
+    EXPECT_FALSE(shard->Append(TestChunk(1)).ok());  // Until the learner has seen what is left.
+    ASSERT_OK(Bind(bound_capacity));
   }
   absl::Status Bind(uint64_t capacity, uint64_t run = kRun) {
     proto::Binding binding;
+    bound_capacity = capacity;
+    binding.set_protocol_version(proto::PROTOCOL_VERSION);
+    binding.set_horizon(100);
     binding.set_run(run);
     *binding.mutable_layout() = ToProto(kLayout);
     binding.set_capacity(capacity);
@@ -33,6 +39,7 @@ class ShardTest : public testing::Test {
     std::vector<uint64_t> sequences;
     const auto replies = shard->Read(request, {}).value();
     for (const proto::ReadReply& reply : replies) {
+      if (reply.has_status()) continue;
       proto::Chunk chunk;
       EXPECT_TRUE(chunk.ParseFromString(reply.chunk()));
       sequences.push_back(chunk.sequence());
@@ -41,6 +48,7 @@ class ShardTest : public testing::Test {
   }
   [[nodiscard]] Path FirstSegment() const { return folder / "000000000000.segment"; }
 
+  uint64_t bound_capacity = 0;
   ScratchFolder folder;
   std::unique_ptr<Shard> shard = Shard::Open(folder.path()).value();
 };
@@ -77,7 +85,15 @@ TEST_F(ShardTest, RefusesAnotherRunAndASecondOwner) {
   proto::Chunk foreign = TestChunk(1);
   foreign.set_run(kRun + 1);
   EXPECT_THAT(shard->Append(foreign), FailsSaying("another run"));
+  EXPECT_THAT(shard->Append(TestChunk(1, 51)), FailsSaying("the limit is 100"));
   EXPECT_THAT(Shard::Open(folder.path()), FailsSaying("in use"));
+}
+
+TEST_F(ShardTest, OneThatAwaitsANamedRunIsNotTakenByAnother) {
+  shard.reset();
+  shard = Shard::Open(folder.path(), "second").value();
+  EXPECT_TRUE(absl::IsUnavailable(Bind(1000)));
+  EXPECT_FALSE(exists(FirstSegment()));
 }
 
 TEST_F(ShardTest, AWriteTornAnywhereLosesOnlyItsOwnChunk) {
@@ -109,6 +125,21 @@ TEST_F(ShardTest, DamageInTheMiddleSparesTheChunksAfterIt) {
     Reopen();
     EXPECT_THAT(Held(), ElementsAre(1, 3)) << offset;
   }
+}
+
+TEST_F(ShardTest, ADamagedHeaderCostsNoChunk) {
+  ASSERT_OK(Bind(1000));
+  for (const uint64_t held : {0, 3}) {
+    Insert(1, held);
+    std::string bytes = ReadFile(FirstSegment(), 1 << 20).value();
+    bytes[14] ^= 1;
+    ASSERT_OK(WriteFileAtomically(FirstSegment(), bytes));
+    Reopen();
+    EXPECT_EQ(Held().size(), held);
+  }
+  Insert(1, 4);
+  Reopen();
+  EXPECT_THAT(Held(), ElementsAre(1, 2, 3, 4));
 }
 
 }  // namespace
