@@ -3,17 +3,26 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 import urllib.request
 from pathlib import Path
 
+import pytest
 import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DEGUV_BUILD_DIR", ROOT / ".deguv/build-cpu"))
 DEGUV = BUILD / "deguv"
+IN_CI = "CI" in os.environ
 HAS_BF16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+
+
+def needs(*programs):
+    """Skips the test without them. CI installs them all, so there it fails."""
+    if missing := [program for program in programs if not shutil.which(program)]:
+        (pytest.fail if IN_CI else pytest.skip)(f"needs {', '.join(missing)}")
 
 
 def settings(**values):

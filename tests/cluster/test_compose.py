@@ -7,7 +7,7 @@ import time
 import urllib.parse
 
 from containers import Container, compose
-from program import ROOT, toy, wait_until
+from program import ROOT, needs, toy, wait_until
 
 MAIN = "docker-compose.yml"
 
@@ -23,6 +23,7 @@ def test_as_it_stands_it_publishes_only_on_loopback_and_watches_every_service():
 
 
 def test_the_cluster_learns_with_other_machines_actors_and_fills_the_dashboard(lab, tmp_path):
+    needs("wget")
     keys = toy(frames=12_000, eval_every=1000, final_episodes=40)[3::2]
     (tmp_path / "toy.yaml").write_text("\n".join(key.replace("=", ": ") for key in keys))
     services = compose(

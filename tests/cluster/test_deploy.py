@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from program import ROOT, run, run_json
+from program import ROOT, needs, run, run_json
 
 CHART = ROOT / "deploy/helm"
 
@@ -21,6 +21,7 @@ def render(*options):
 
 
 def test_the_alerts_fire_when_they_should():
+    needs("promtool")
     passes("promtool", "test", "rules", "tests/cluster/alerts_test.yml")
 
 

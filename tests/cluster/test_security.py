@@ -7,7 +7,7 @@ import pytest
 
 import segments
 from deguv_wire import call, connect, message, protocol_version
-from program import run, run_json, toy, wait_until
+from program import needs, run, run_json, toy, wait_until
 
 INVALID, REFUSED = grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION
 
@@ -61,6 +61,7 @@ def test_only_the_clusters_members_may_call(credentials, tmp_path, start):
 
 
 def test_metrics_off_loopback_need_the_credentials_too(lab, credentials, tmp_path):
+    needs("curl")
     run_json("certs", tmp_path / "other")
     host = lab.host("actor")
     host.deguv("actor", "--metrics=0.0.0.0:9100", "--credentials", credentials).says("https://")

@@ -3,12 +3,11 @@
 import json
 import os
 import re
-import shutil
 import socket
 
 import pytest
 
-from program import DEGUV, ROOT, toy, wait_until
+from program import DEGUV, ROOT, needs, toy, wait_until
 
 CONFIGURATION = """
 ClusterName=test
@@ -29,8 +28,9 @@ PartitionName=all Nodes=ALL Default=YES
 """
 
 
-@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("slurmd"), reason="needs root and Slurm")
+@pytest.mark.skipif(os.geteuid() != 0, reason="Slurm needs root")
 def test_a_job_saves_when_it_is_cancelled_and_the_next_finishes_the_run(lab, tmp_path, monkeypatch):
+    needs("sbatch", "slurmctld", "slurmd")
     node, folder = lab.host("node"), tmp_path / "run"
     name = socket.gethostname().split(".")[0]
     (tmp_path / "slurm.conf").write_text(
