@@ -22,8 +22,7 @@ class LearnerRole final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     RETURN_IF_ERROR(Wire());
-    // An actor may share this machine, and a small update crawls if its threads fight for a core.
-    int actors = 1;
+    int actors = 1;  // One may share this machine.
     RETURN_IF_ERROR(run_.Open(actors, stop));
     ASSIGN_OR_RETURN(const std::string address, run_.learner().Start(wiring_, stop));
     Log("learner: listening on ", address);

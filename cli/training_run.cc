@@ -8,6 +8,10 @@
 #include "learner/sizing.h"
 #include "media/image_file.h"
 
+// LLVM's OpenMP has this. The bundle's does not, and its launcher does the same for it.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::weak]] void kmp_set_blocktime(int milliseconds);
+
 namespace deguv {
 namespace {
 
@@ -62,6 +66,9 @@ absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
   RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));
   const int threads = compute.device.is_cuda() ? 1 : LearnerThreads(config, actors);
   UseThreads(threads);
+  // A thread that spins takes the core of the one that it waits for, and on a busy machine that
+  // slows a small update tenfold.
+  if (kmp_set_blocktime != nullptr) kmp_set_blocktime(0);
   ASSIGN_OR_RETURN(learner_,
                    Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
                                     directory_, resumed, stop));
