@@ -25,6 +25,8 @@ if(DEGUV_SANITIZE)
   add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address
                       $<$<STREQUAL:${DEGUV_SANITIZE},fuzzer>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address)
+  # Keeps out a header that is for an instrumented MuJoCo, and that GCC cannot compile.
+  target_compile_definitions(mujoco::mujoco INTERFACE MUJOCO_INCLUDE_MJSAN_H_)
 endif()
 
 # Each folder is a library that names what it may use, so a wrong dependency fails to link.

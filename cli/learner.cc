@@ -47,9 +47,8 @@ class LearnerRole final : public Command {
     ASSIGN_OR_RETURN(wiring_.shards, ConnectShards(shards_, wiring_.network));
     if (!wiring_.advertised.empty() && wiring_.advertised.size() != shards_.size())
       return Invalid("--advertise needs one address for each of --replay");
-    std::vector<std::string> located;
-    for (const std::string& address : wiring_.advertised)
-      located.push_back(LocateShard(address, listen));
+    std::vector<std::string> located = wiring_.advertised;
+    for (std::string& address : located) address = LocateShard(address, listen);
     return Within("--advertise", ConnectShards(located, wiring_.network).status());
   }
 

@@ -61,9 +61,9 @@ double OverlayBytes(const Config& config, const Layout& layout) {
 absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout, int horizon,
                                       int64_t frames_so_far, const Compute& compute) {
   const auto [shortest, longest] = SizeEpisodes(config, horizon);
-  const auto room_for = [&](int64_t transitions) {
+  const auto room_for = [length = shortest](int64_t transitions) {
     return ReplaySize{.transitions = transitions,
-                      .pictures = transitions + transitions / shortest + 2};
+                      .pictures = transitions + transitions / length + 2};
   };
   int64_t all = config.replay_capacity;
   if (config.frames > 0)

@@ -3,4 +3,5 @@ if(DEGUV_BUNDLE)
   target_sources(deguv_media PRIVATE no_codecs.cc)
 else()
   target_sources(deguv_media PRIVATE image_file.cc video_writer.cc)
+  add_library(deguv_no_codecs OBJECT EXCLUDE_FROM_ALL no_codecs.cc)  # For clang-tidy's sake.
 endif()

@@ -67,10 +67,14 @@ void ReplayReader::Rotate(double transitions) {
   // Every chunk is as likely as any other, and so, whatever their lengths, is every transition.
   const double mean_length = static_cast<double>(reachable.transitions) / reachable.chunks;
   if (draws * mean_length > options_.resident) return;
-  for (owed_ += transitions; owed_ >= mean_length; owed_ -= mean_length) {
+  owed_ += transitions;
+  const auto due = static_cast<int64_t>(owed_ / mean_length);
+  owed_ -= due * mean_length;
+  for (int64_t i = 0; i < due; ++i) {
     auto place = static_cast<int64_t>(random_.Uniform() * reachable.chunks);
     for (Link& link : links_) {
-      if (!link.up || (place -= link.held.chunks) >= 0) continue;
+      if (link.up) place -= link.held.chunks;
+      if (place >= 0) continue;
       ++link.draws;
       break;
     }
@@ -126,7 +130,7 @@ absl::Status ReplayReader::Bind(const Peer& shard, size_t index, const std::stop
   proto::ShardStatus answer;
   RETURN_IF_ERROR(shard.Call(
       [&](grpc::ClientContext& context) {
-        const grpc::Status status =
+        grpc::Status status =
             proto::Replay::NewStub(shard.channel())->Bind(&context, binding, &answer);
         if (!status.ok() || answer.protocol_version() == proto::PROTOCOL_VERSION) return status;
         return grpc::Status(grpc::FAILED_PRECONDITION, "it is an older version of deguv");

@@ -1,5 +1,7 @@
 # Finds the libraries of environment.yml and gives each a target.
 
+# httplib sets this later, and the second configuration would then compile everything again.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(OpenSSL REQUIRED)
