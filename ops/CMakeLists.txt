@@ -17,6 +17,10 @@ endif()
 
 deguv_library(gemm SOURCES cpu/gemm.cc USES hwy::hwy)
 target_compile_options(deguv_gemm PRIVATE -O3)
+if(DEGUV_SANITIZE STREQUAL address)
+  # Watching its local arrays would keep the sums out of registers. Its operands are still checked.
+  target_compile_options(deguv_gemm PRIVATE --param=asan-stack=0 -fno-sanitize-address-use-after-scope)
+endif()
 
 # LibTorch's headers are slow to compile, so every other target that uses them shares this copy.
 function(deguv_use_torch_header target)
