@@ -1,6 +1,7 @@
 // The rotating sample, from real shards through to the learner's batches.
 
 #include "learner/device_replay.h"
+#include "ops/device.h"
 #include "tests/replay/served_shards.h"
 
 namespace deguv {
@@ -30,26 +31,28 @@ class RotationTest : public ServedShardsTest {
     }
   }
 
-  static void AwaitHeld(const ReplayReader& reader, int64_t transitions) {
-    for (int64_t held = 0; held != transitions; absl::SleepFor(absl::Milliseconds(5))) {
-      held = 0;
-      for (const ShardView& shard : reader.shards()) held += shard.held.transitions;
-    }
+  // Returns a reader that has read past the first filling.
+  [[nodiscard]] std::unique_ptr<ReplayReader> FillAndFollow() const {
+    auto reader = Follow();  // It binds the shards.
+    Fill(0);
+    reader = Follow(kResident);
+    Drain(*reader, [](const Arrival&) {}, [](const Delivery& taken) { return taken.caught_up; });
+    return reader;
   }
 };
 
 TEST_F(RotationTest, EveryTransitionIsSampledEquallyOften) {
   constexpr int kVisits = 100;  // Of each chunk to the learner, on average.
-  const auto reader = Follow(kResident);
-  Fill(0);
-  AwaitHeld(*reader, kTransitions);
+  UseThreads(1);
+  const auto reader = FillAndFollow();
   DeviceReplay replay(TestConfig("{batch_size: 64, shift: 0}"), kLayout,
                       {kResident, int64_t{2} * kResident}, at::kCPU);
   Tensor samples = at::zeros({kChunks}, at::kLong);
+  int drawn = 0;
   int64_t loaded = 0;
   int64_t updates = 0;
   const auto take = [&](const Arrival& arrival) {
-    if (!arrival.episode || arrival.news) return;
+    ++drawn;
     replay.Add(*arrival.episode);
     // One update for every 16 transitions, as the key `rotation` has it.
     for (loaded += arrival.episode->transitions(); 16 * updates < loaded; ++updates) {
@@ -57,10 +60,8 @@ TEST_F(RotationTest, EveryTransitionIsSampledEquallyOften) {
       samples += at::bincount(batch.now.state.flatten().to(at::kLong), {}, kChunks);
     }
   };
-  Drain(*reader, take, [&](const Delivery&) {
-    reader->Rotate(50 * kResident);
-    return loaded > int64_t{kVisits} * kTransitions;
-  });
+  reader->Rotate(kVisits * kTransitions + 1);
+  Drain(*reader, take, [&](const Delivery&) { return drawn == kVisits * kChunks; });
 
   // A chunk's visits are Poisson, and each brings about four samples of every transition.
   double chi_square = 0;
@@ -78,14 +79,11 @@ TEST_F(RotationTest, EveryTransitionIsSampledEquallyOften) {
 }
 
 TEST_F(RotationTest, NewAndOldChunksEnterWithTheChanceResidentOverHeld) {
-  const auto reader = Follow(kResident);
-  Fill(0);
-  AwaitHeld(*reader, kTransitions);
+  const auto reader = FillAndFollow();
   Fill(kChunks);
   int news = 0;
   int admitted = 0;
   const auto count = [&](const Arrival& arrival) {
-    if (arrival.news && arrival.news->lease() < kChunks) return;
     news += arrival.news ? 1 : 0;
     admitted += arrival.episode ? 1 : 0;
   };
