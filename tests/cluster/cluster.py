@@ -67,6 +67,7 @@ class Cluster:
     def status(self):
         options = "--learner", self.address, "--credentials", self.credentials, "--json"
         result = self.lab.switch.run(DEGUV, "status", *options)
+        print(result.stderr, end="")
         return json.loads(result.stdout) if result.returncode == 0 else None
 
     def recovers(self, seconds=RECOVERY_SECONDS, without=()):

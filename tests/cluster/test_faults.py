@@ -99,6 +99,6 @@ def test_large_weights_arrive_whole_after_transfers_are_cut(lab, credentials):
     actor.start()
     gateway.says("reset\nsilence")
     actor.process.says("waiting for the learner")
-    wait_until(lambda: cluster.status()["frames"] > 0, RECOVERY_SECONDS, pause=0.5)
+    wait_until(lambda: (s := cluster.status()) and s["frames"] > 0, RECOVERY_SECONDS, pause=0.5)
     page = cluster.learner.host.fetch(cluster.learner.process.says(r"metrics: (\S+)"))
     assert metric_in(page, "learner_weights_sent_bytes_total") > (64 << 20) + 2 * 20e6

@@ -71,7 +71,8 @@ def test_free_actors_outrun_the_ratio_and_a_small_memory_rotates(serve, start):
     assert now["transitions"] > 500 + 300 + 5 * now["updates"] / 50
     assert "learner limits" in now["limit"]
     assert 190 < metric(learner, "learner_resident_transitions") <= 200
-    assert 0 < metric(learner, "learner_sample_reuse") < 4
+    # A batch of 32 for every 16 that are loaded, once the shards keep up.
+    wait_until(lambda: 0 < metric(learner, "learner_sample_reuse") < 4, pause=0.5)
 
 
 def test_a_slow_actor_skips_versions_and_the_lag_stays_bounded(serve, start):
