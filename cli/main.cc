@@ -5,6 +5,7 @@
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "cli/commands.h"
+#include "common/credentials.h"
 #include "common/machine.h"
 #include "common/stop.h"
 
@@ -14,6 +15,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must not cost a run its checkpoint.
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);  // gRPC's errors come back as statuses.
+  KeepOpenSslUntilExit();
   RetainFreedMemory();
   AllowManyConnections();
   std::array commands = {TrainCommand(),

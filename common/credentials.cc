@@ -88,6 +88,8 @@ absl::Status Check(const Credentials& credentials) {
 
 }  // namespace
 
+void KeepOpenSslUntilExit() { OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr); }
+
 absl::StatusOr<Credentials> MakeCredentials() {
   const Identity authority;
   const Identity member;

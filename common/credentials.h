@@ -17,6 +17,10 @@ struct Credentials {
   std::string authority, certificate, key;
 };
 
+// Call before anything else uses OpenSSL. It would otherwise free its state at exit, while gRPC's
+// threads may still be closing connections with it.
+void KeepOpenSslUntilExit();
+
 // For a new cluster. The authority's key is thrown away, so that it can sign nothing else.
 absl::StatusOr<Credentials> MakeCredentials();
 
