@@ -121,7 +121,8 @@ class Actor {
     ASSIGN_OR_RETURN(const auto loaded, learner_.LoadWeights(proto::WeightsRequest::ACTING, policy_,
                                                              new_epoch || config_.lockstep));
     Charge("weights", began);
-    version_ = loaded.value_or(version_);
+    if (!loaded) return absl::OkStatus();
+    version_ = *loaded;
     version_gauge_.Set(version_.updates());
     for (Seat& seat : seats_) seat.game.ForgetMasks();
     return absl::OkStatus();

@@ -23,7 +23,7 @@ class LearnerRole final : public Command {
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     RETURN_IF_ERROR(Wire());
     int actors = 1;  // One may share this machine.
-    RETURN_IF_ERROR(run_.Open(actors, stop));
+    RETURN_IF_ERROR(run_.Open(actors, wiring_.network, stop));
     ASSIGN_OR_RETURN(const std::string address, run_.learner().Start(wiring_, stop));
     Log("learner: listening on ", address);
     const absl::StatusOr<bool> finished = run_.learner().Train(stop);

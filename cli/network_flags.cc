@@ -28,8 +28,8 @@ absl::StatusOr<Network> NetworkFlags::Resolve() const {
   return network;
 }
 
-absl::StatusOr<std::unique_ptr<MetricsServer>> NetworkFlags::ServeMetrics() const {
-  ASSIGN_OR_RETURN(const Network network, Resolve());
+absl::StatusOr<std::unique_ptr<MetricsServer>> NetworkFlags::ServeMetrics(
+    const Network& network) const {
   return MetricsServer::Start(metrics_, network);
 }
 

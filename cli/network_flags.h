@@ -14,7 +14,8 @@ class NetworkFlags {
   void DeclareRole(Flags& flags, bool remote = true);
 
   [[nodiscard]] absl::StatusOr<Network> Resolve() const;
-  [[nodiscard]] absl::StatusOr<std::unique_ptr<MetricsServer>> ServeMetrics() const;
+  [[nodiscard]] absl::StatusOr<std::unique_ptr<MetricsServer>> ServeMetrics(
+      const Network& network) const;
   // Whether the metrics have an address that Prometheus can know.
   [[nodiscard]] bool scraped() const { return !metrics_.ends_with(":0"); }
   [[nodiscard]] bool stay() const { return stay_; }

@@ -20,7 +20,7 @@ class ReplayRole final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const Network network, network_.Resolve());
-    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics());
+    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics(network));
     ASSIGN_OR_RETURN(const ServedShard served, ServeShard(folder_, listen_, network, run_name_));
     Log("replay: listening on ", served.server->address());
     while (Sleep(absl::Milliseconds(250), stop)) {

@@ -24,7 +24,8 @@ class Train final : public Command {
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    RETURN_IF_ERROR(run_.Open(actors_, stop));
+    ASSIGN_OR_RETURN(const Network network, run_.network().Resolve());
+    RETURN_IF_ERROR(run_.Open(actors_, network, stop));
     std::vector<std::string> addresses;
     for (int i = 0; i < shards_ || std::filesystem::exists(ShardFolder(i)); ++i) {
       ASSIGN_OR_RETURN(ServedShard shard, ServeShard(ShardFolder(i), kFreeLoopbackPort));

@@ -43,7 +43,7 @@ void TrainingRun::Declare(Flags& flags) {
   network_.DeclareRole(flags, cluster_);
 }
 
-absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
+absl::Status TrainingRun::Open(int& actors, const Network& network, const std::stop_token& stop) {
   if (lockstep_) config_flags_.Add("lockstep=true");
   ASSIGN_OR_RETURN(experiment_, config_flags_.Resolve());
   const auto& [config, task] = experiment_;
@@ -72,7 +72,7 @@ absl::Status TrainingRun::Open(int& actors, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(learner_,
                    Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
                                     directory_, resumed, stop));
-  ASSIGN_OR_RETURN(metrics_, network_.ServeMetrics());
+  ASSIGN_OR_RETURN(metrics_, network_.ServeMetrics(network));
   if (!claim_) {
     RETURN_IF_ERROR(claim());
     if (resumed) return Refused(directory_, " has just been started by another deguv process");

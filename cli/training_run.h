@@ -19,7 +19,7 @@ class TrainingRun {
   // Checks the configuration and the directory, claims that and prepares the learner, changing
   // nothing that the directory holds. `actors` is how many share this machine; 0 is replaced by
   // the number that suits it.
-  absl::Status Open(int& actors, const std::stop_token& stop);
+  absl::Status Open(int& actors, const Network& network, const std::stop_token& stop);
 
   // After training: evaluates and writes the summary if it `finished`, or says how to resume.
   [[nodiscard]] absl::StatusOr<Output> Close(bool finished, const std::stop_token& stop) const;

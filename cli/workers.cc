@@ -29,16 +29,13 @@ class Worker final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const Network network, network_.Resolve());
-    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics());
-    absl::Status status;
+    ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics(network));
+    bool resting = false;
     do {
-      const WorkerOptions options{
-          .learner = learner_, .network = network, .direct = direct_, .index = UniqueId()};
-      if (!absl::IsCancelled(status)) Log("worker ", options.id, " of the learner at ", learner_);
-      const absl::Status before = std::exchange(status, role_(options, stop));
-      if (!absl::IsCancelled(status) && !absl::IsAborted(status)) return status;
-      if (status != before) Log(status.message());
-    } while (absl::IsAborted(status) || (network_.stay() && Sleep(kIdlePeriod, stop)));
+      const absl::Status status = Work(network, /*quietly=*/resting, stop);
+      if (!absl::IsCancelled(status)) return status;
+      if (!std::exchange(resting, true)) Log(status.message());
+    } while (network_.stay() && Sleep(kIdlePeriod, stop));
     if (role_ != RunActor) return Output();
     const auto acknowledged = static_cast<int64_t>(AcknowledgedTransitions().Value());
     Log(acknowledged, " transitions were acknowledged");
@@ -46,6 +43,18 @@ class Worker final : public Command {
   }
 
  private:
+  // Until the run ends, as one incarnation after another.
+  absl::Status Work(const Network& network, bool quietly, const std::stop_token& stop) const {
+    for (;; quietly = false) {
+      const WorkerOptions options{
+          .learner = learner_, .network = network, .direct = direct_, .index = UniqueId()};
+      if (!quietly) Log("worker ", options.id, " of the learner at ", learner_);
+      absl::Status status = role_(options, stop);
+      if (!absl::IsAborted(status)) return status;
+      Log(status.message());
+    }
+  }
+
   Role role_;
   std::string learner_ = "127.0.0.1:7000";
   bool direct_ = false;
