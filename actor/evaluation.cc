@@ -49,7 +49,8 @@ absl::StatusOr<Game> PlayEpisode(const Candidate& candidate, const std::string& 
   const Layout layout = task.LayoutFor(config);
   Game game(std::move(environment), config, layout);
   const Tensor no_noise = at::zeros({1, layout.action_size});
-  for (game.Begin(seed, index % kScenesPerMode, frame_limit); !game.over();) {
+  RETURN_IF_ERROR(game.Begin(seed, /*scene=*/index, frame_limit));
+  while (!game.over()) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
     watch(game);
     Game::Play(policy, std::array{&game}, no_noise);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/status.h"
+
 namespace deguv {
 namespace {
 
@@ -17,10 +19,12 @@ Game::Game(std::unique_ptr<Environment> environment, const Config& config, const
       layout_(layout),
       action_repeat_(config.action_repeat),
       frame_stack_(config.frame_stack),
+      command_history_(config.command_history),
+      proprioception_(config.proprioception),
       frame_(layout.image_size) {}
 
-void Game::Begin(uint64_t seed, int scene, int frame_limit) {
-  environment_->Reset(seed, scene);
+absl::Status Game::Begin(uint64_t seed, int scene, int frame_limit) {
+  RETURN_IF_ERROR(environment_->Reset(seed, scene));
   frame_limit_ = frame_limit;
   diverged_ = false;
   ForgetMasks();
@@ -29,6 +33,7 @@ void Game::Begin(uint64_t seed, int scene, int frame_limit) {
   episode_.colour.clear();
   episode_.depth.clear();
   Record(std::vector<float>(layout_.action_size));
+  return absl::OkStatus();
 }
 
 void Game::Advance(std::span<const float> action) {
@@ -55,9 +60,11 @@ void Game::Record(std::span<const float> last_action) {
   environment_->Render(frame_);
   Append(episode_.colour, frame_.colour);
   Append(episode_.depth, frame_.depth);
-  if (layout_.state_size == 0) return;
-  Append(episode_.states, last_action);
-  Append(episode_.states, environment_->SummedCommands());
+  if (command_history_) {
+    Append(episode_.states, last_action);
+    Append(episode_.states, environment_->SummedCommands());
+  }
+  if (proprioception_) Append(episode_.states, environment_->Proprioception());
 }
 
 void Game::Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise) {

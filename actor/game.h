@@ -14,7 +14,7 @@ class Game {
   Game(std::unique_ptr<Environment> environment, const Config& config, const Layout& layout);
 
   // Starts an episode that lasts at most `frame_limit` control steps.
-  void Begin(uint64_t seed, int scene, int frame_limit);
+  absl::Status Begin(uint64_t seed, int scene, int frame_limit);
   // One decision: repeats the action, and renders once at the end.
   void Advance(std::span<const float> action);
 
@@ -41,6 +41,7 @@ class Game {
   std::unique_ptr<Environment> environment_;
   Layout layout_;
   int action_repeat_, frame_stack_;
+  bool command_history_, proprioception_;
   Frame frame_;
   Episode episode_;
   Tensor masks_;  // [F, H, W]: of the observation before the newest, if that was played.

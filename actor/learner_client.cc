@@ -36,7 +36,8 @@ absl::StatusOr<LearnerClient> LearnerClient::Join(const WorkerOptions& options, 
     return Refused("the learner named ", client.shards_.size(), " shards");
   ASSIGN_OR_RETURN(client.config_,
                    Within("the learner's configuration", ParseConfig(welcome.config())));
-  ASSIGN_OR_RETURN(client.task_, FindTask(client.config_.task));
+  ASSIGN_OR_RETURN(client.task_, FindTask(client.config_.task, welcome.task_files()));
+  client.welcome_.clear_task_files();
   return client;
 }
 
@@ -44,6 +45,7 @@ absl::StatusOr<proto::JoinReply> LearnerClient::Welcome() const {
   proto::JoinRequest request;
   request.set_protocol_version(proto::PROTOCOL_VERSION);
   *request.mutable_worker() = worker_;
+  request.set_has_task_files(task_ != nullptr);
   proto::JoinReply reply;
   RETURN_IF_ERROR(peer_.Call(
       [&](grpc::ClientContext& context) { return stub_->Join(&context, request, &reply); }, stop_));

@@ -11,7 +11,6 @@ constexpr int kFrames = 120;
 constexpr int kFramesPerSecond = 20;
 constexpr int kPanelPixels = 160;  // At least.
 constexpr int kGap = 4;
-constexpr double kBrightDepth = 500;  // Millimetres.
 
 using Row = std::array<Image, 4>;
 
@@ -22,23 +21,24 @@ Image ToImage(const Tensor& values) {
   return FromPlanes({bytes.data_ptr<uint8_t>(), bytes.nbytes()}, static_cast<int>(bytes.size(1)));
 }
 
-Row Panels(const Policy& policy, const Game& game) {
+Row Panels(const Candidate& candidate, const Game& game) {
   const Observation observation = Game::Observe(std::array{&game});
   const Tensor colour = observation.colour[0][-1] / 255;
-  const Tensor depth = observation.depth[0][-1].to(at::kInt).bitwise_and(0xffff).to(at::kFloat);
-  const Tensor nearness = at::where(depth > 0, kBrightDepth / depth, 0);
-  const Tensor mask = policy.Mask(observation)[0][-1];
-  return {ToImage(colour), ToImage(nearness), ToImage(mask), ToImage(colour * mask)};
+  const int size = candidate.config.image_size;
+  const auto depth = std::span(game.episode().depth).last(static_cast<size_t>(size) * size);
+  const Tensor mask = candidate.policy.Mask(observation)[0][-1];
+  return {ToImage(colour), FromDepth(depth, size, candidate.config.depth_centre), ToImage(mask),
+          ToImage(colour * mask)};
 }
 
 }  // namespace
 
-absl::Status WriteShowcase(const Candidate& candidate, const Path& folder,
-                           const std::stop_token& stop) {
+absl::Status WriteShowcase(const Candidate& candidate, const std::vector<std::string>& modes,
+                           const Path& folder, const std::stop_token& stop) {
   std::vector<std::vector<Row>> films;  // By mode, then by decision.
-  for (const std::string& mode : candidate.task.modes) {
+  for (const std::string& mode : modes) {
     std::vector<Row>& film = films.emplace_back();
-    const auto record = [&](const Game& seen) { film.push_back(Panels(candidate.policy, seen)); };
+    const auto record = [&](const Game& seen) { film.push_back(Panels(candidate, seen)); };
     RETURN_IF_ERROR(
         PlayEpisode(candidate, mode, 0, std::min(kFrames, candidate.task.horizon), record, stop)
             .status());

@@ -14,6 +14,7 @@ CommandEntry EvaluatorCommand();  // workers.cc
 CommandEntry StatusCommand();
 CommandEntry HealthCommand();  // status.cc
 CommandEntry CertsCommand();
+CommandEntry PreviewCommand();
 CommandEntry RolloutCommand();
 CommandEntry ListCommand();
 CommandEntry DoctorCommand();

@@ -10,6 +10,12 @@ constexpr int64_t kLargestFile = 1 << 20;
 
 }  // namespace
 
+absl::StatusOr<Settings::value_type> ParseAssignment(const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string::npos) return Invalid("--set needs KEY=VALUE, not '", assignment, "'");
+  return std::pair(assignment.substr(0, equals), assignment.substr(equals + 1));
+}
+
 void ConfigFlags::Declare(Flags& flags, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     flags.Each(
@@ -32,13 +38,11 @@ absl::StatusOr<Experiment> ConfigFlags::Resolve(Settings base) const {
     base.insert(base.end(), settings.begin(), settings.end());
   }
   for (const std::string& assignment : assignments_) {
-    const size_t equals = assignment.find('=');
-    if (equals == std::string::npos)
-      return Invalid("--set needs KEY=VALUE, not '", assignment, "'");
-    base.emplace_back(assignment.substr(0, equals), assignment.substr(equals + 1));
+    ASSIGN_OR_RETURN(base.emplace_back(), ParseAssignment(assignment));
   }
-  ASSIGN_OR_RETURN(Config config, MakeConfig(base));
-  ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(config.task));
+  ASSIGN_OR_RETURN(const Config named, NamedConfig(base));
+  ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(named.task));
+  ASSIGN_OR_RETURN(Config config, MakeConfig(base, task->settings));
   config.task = task->name;
   if (config.frames > 0 && config.frames < config.action_repeat) {
     return Invalid("frames must be at least action_repeat, which is ", config.action_repeat);

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "cli/command.h"
-#include "sim/tasks.h"
+#include "cli/experiment.h"
 
 namespace deguv {
 
-struct Experiment {
-  Config config;
-  const TaskInfo* task;
-};
+// Of KEY=VALUE.
+absl::StatusOr<Settings::value_type> ParseAssignment(const std::string& assignment);
 
 // --config and --set, and a flag of its own for each of the given keys.
 class ConfigFlags {

@@ -15,9 +15,9 @@ namespace {
 
 absl::Status CheckScenes(const Experiment& experiment) {
   const auto& [config, task] = experiment;
-  for (const std::string& mode : task->modes) {
+  for (const std::string& mode : task->AllModes()) {
     ASSIGN_OR_RETURN(const auto environment, task->make(config, {.mode = mode}));
-    environment->Reset(config.seed, /*scene=*/0);
+    RETURN_IF_ERROR(environment->Reset(config.seed, /*scene=*/0));
     const Outcome outcome = environment->Step(std::vector<float>(task->action_size(config)));
     Frame frame(config.image_size);
     environment->Render(frame);

@@ -14,7 +14,7 @@ namespace {
 std::string Section(const std::string& title, const auto& rows) {
   std::string text = title + "\n";
   for (const auto& row : rows)
-    absl::StrAppendFormat(&text, "  %-16s %s\n", row.name, row.description);
+    absl::StrAppendFormat(&text, "  %-27s %s\n", row.name, row.description);
   return text;
 }
 
@@ -38,14 +38,16 @@ class List final : public Command {
       output.text = ToYaml(experiment.config);
       return output;
     }
-    std::vector<TaskInfo> tasks(Tasks().begin(), Tasks().end());
-    for (TaskInfo& task : tasks) {
-      output.json["tasks"].push_back({{"name", task.name}, {"modes", task.modes}});
-      absl::StrAppend(&task.description, " (modes: ", absl::StrJoin(task.modes, ", "), ")");
+    std::string modes = "Modes\n";
+    for (const TaskInfo& task : Tasks()) {
+      output.json["tasks"].push_back({{"name", task.name}, {"modes", task.AllModes()}});
+      const std::string line = absl::StrCat("  ", task.name.substr(0, task.name.find('/')), ": ",
+                                            absl::StrJoin(task.AllModes(), ", "), "\n");
+      if (!modes.ends_with(line)) modes += line;
     }
     output.json["algorithms"] = NamesOf(Algorithms());
     output.json["presets"] = NamesOf(Presets());
-    output.text = Section("Tasks", tasks) + Section("Algorithms", Algorithms()) +
+    output.text = Section("Tasks", Tasks()) + modes + Section("Algorithms", Algorithms()) +
                   Section("Presets", Presets());
     return output;
   }

@@ -18,23 +18,16 @@ int main(int argc, char** argv) {
   KeepOpenSslUntilExit();
   RetainFreedMemory();
   AllowManyConnections();
-  std::array commands = {TrainCommand(),
-                         EvalCommand(),
-                         ReplayCommand(),
-                         LearnerCommand(),
-                         ActorCommand(),
-                         EvaluatorCommand(),
-                         StatusCommand(),
-                         HealthCommand(),
-                         CertsCommand(),
-                         RolloutCommand(),
-                         ListCommand(),
-                         DoctorCommand(),
-                         CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
-                         BenchEnvCommand(),
-                         BenchActorCommand(),
-                         BenchUpdateCommand(),
-                         BenchReplayCommand(),
-                         BenchWeightsCommand()};
+  std::array commands = {
+      TrainCommand(),       EvalCommand(),
+      ReplayCommand(),      LearnerCommand(),
+      ActorCommand(),       EvaluatorCommand(),
+      StatusCommand(),      HealthCommand(),
+      CertsCommand(),       PreviewCommand(),
+      RolloutCommand(),     ListCommand(),
+      DoctorCommand(),      CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
+      BenchEnvCommand(),    BenchActorCommand(),
+      BenchUpdateCommand(), BenchReplayCommand(),
+      BenchWeightsCommand()};
   return RunCommandLine(commands, argc, argv, stop);
 }

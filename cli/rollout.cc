@@ -40,8 +40,12 @@ absl::StatusOr<Case> ParseCase(const std::string& text) {
   Case parsed;
   RETURN_IF_ERROR(ReadField(json, "task", "a task's name", parsed.task));
   RETURN_IF_ERROR(ReadField(json, "actions", "a list of lists of numbers", parsed.actions));
-  RETURN_IF_ERROR(
-      ReadField(json, "placement", "a map from names to lists of numbers", parsed.placement));
+  if (json.contains("placement") && json["placement"].is_object()) {
+    for (auto& value : json["placement"])
+      value = value.is_number() ? nlohmann::json::array({value}) : value;
+  }
+  RETURN_IF_ERROR(ReadField(json, "placement", "a map from names to numbers or lists of them",
+                            parsed.placement));
   RETURN_IF_ERROR(ReadField(json, "qpos", "a list of numbers", parsed.qpos));
   if (parsed.task.empty() || parsed.actions.empty())
     return Invalid("it needs a 'task' and some 'actions'");
@@ -75,12 +79,12 @@ class Rollout final : public Command {
     ASSIGN_OR_RETURN(const Experiment experiment,
                      config_flags_.Resolve({{"preset", "paper"}, {"task", given.task}}));
     const auto& [config, task] = experiment;
-    ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task->modes));
+    ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task->AllModes()));
     const auto seed = static_cast<uint64_t>(config.seed);
     ASSIGN_OR_RETURN(
         const auto environment,
         task->make(config, {.mode = mode, .seed = seed, .placement = given.placement}));
-    environment->Reset(seed, static_cast<int>(seed % kScenesPerMode));
+    RETURN_IF_ERROR(environment->Reset(seed, static_cast<int>(seed % kScenesPerMode)));
     RETURN_IF_ERROR(Within(
         case_, CheckSizes(given, task->action_size(config), environment->Positions().size())));
     if (!given.qpos.empty()) environment->SetPositions(given.qpos);

@@ -2,24 +2,23 @@
 #pragma once
 
 #include "cli/command.h"
-#include "common/frame.h"
+#include "cli/experiment.h"
 #include "learner/checkpoint.h"
 
 namespace deguv {
 
 struct ScoreOptions {
-  std::vector<std::string> modes;  // Empty for all of the task's.
+  std::vector<std::string> modes;  // As typed; see Experiment::ChooseModes.
   int episodes;
-  std::string appearances;
-  int64_t seed;   // Of the episodes.
   Path pictures;  // A folder for pictures of the masks; empty for none.
 };
 
-// Scores the checkpoint's evaluation weights on every core. The JSON is that of summary.json.
-absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const ScoreOptions& options,
-                             const std::stop_token& stop);
+// Scores the checkpoint's evaluation weights on every core, with the experiment's appearances and
+// seed. The JSON is that of summary.json.
+absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const Experiment& experiment,
+                             const ScoreOptions& options, const std::stop_token& stop);
 
 // The fields of summary.json that need no evaluation.
-Json DescribeRun(const Config& config, const Layout& layout, const Progress& progress);
+Json DescribeRun(const Config& config, const TaskInfo& task, const Progress& progress);
 
 }  // namespace deguv

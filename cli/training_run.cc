@@ -1,12 +1,12 @@
 #include "cli/training_run.h"
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "cli/scores.h"
 #include "common/config_keys.h"
 #include "common/console.h"
 #include "learner/sizing.h"
 #include "media/image_file.h"
+#include "sim/custom/files.h"
 
 // LLVM's OpenMP has this. The bundle's does not, and its launcher does the same for it.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -49,8 +49,8 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   const auto& [config, task] = experiment_;
   if (config.lockstep && cluster_) return Invalid("lockstep needs `deguv train`, on one machine");
   if (directory_.empty()) {
-    directory_ = absl::StrCat("runs/", absl::StrReplaceAll(config.task, {{"/", "-"}}), "-",
-                              config.algorithm, "-", config.preset, "-seed", config.seed);
+    directory_ = absl::StrCat("runs/", FileNameFor(config.task), "-", config.algorithm, "-",
+                              config.preset, "-seed", config.seed);
   }
   // A new directory is made only once nothing is left to refuse.
   std::optional<Checkpoint> resumed;
@@ -61,6 +61,10 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   };
   if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
     RETURN_IF_ERROR(claim());
+  const bool names_pictures = !(config.rl_vigen + config.dmc_gb + config.davis +
+                                config.texture_folder + config.video_folder)
+                                   .empty();
+  if (names_pictures) RETURN_IF_ERROR(experiment_.TryModes(task->modes).status());
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   if (actors == 0) actors = DefaultActors(config, task->horizon, compute);
   RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));
@@ -69,14 +73,17 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   // A thread that spins takes the core of the one that it waits for, and on a busy machine that
   // slows a small update tenfold.
   if (kmp_set_blocktime != nullptr) kmp_set_blocktime(0);
-  ASSIGN_OR_RETURN(learner_,
-                   Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes},
-                                    directory_, resumed, stop));
+  ASSIGN_OR_RETURN(
+      learner_,
+      Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes, task->files},
+                       directory_, resumed, stop));
   ASSIGN_OR_RETURN(metrics_, network_.ServeMetrics(network));
   if (!claim_) {
     RETURN_IF_ERROR(claim());
     if (resumed) return Refused(directory_, " has just been started by another deguv process");
   }
+  if (!task->files.empty())
+    RETURN_IF_ERROR(WriteFileAtomically(TaskPackPath(directory_), task->files));
   Log(resumed ? absl::StrCat("resuming ", directory_, " from update ", resumed->progress.updates)
               : "training into " + directory_,
       "; learning on ", learner_->compute().Describe(), ", ", threads,
@@ -95,6 +102,14 @@ absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
   }
   ASSIGN_OR_RETURN(Checkpoint checkpoint,
                    (cluster_ ? RecoverCheckpoint : LoadCheckpoint)(directory_));
+  if (IsTaskFile(checkpoint.config.task) && IsTaskFile(experiment_.config.task)) {
+    ASSIGN_OR_RETURN(const std::string pack, ReadTaskPack(directory_));
+    if (!pack.empty() && !SameTaskFiles(pack, experiment_.task->files)) {
+      return Refused(experiment_.config.task, " or a file that it names has changed since ",
+                     directory_, " was started. Choose another --run-dir");
+    }
+    checkpoint.config.task = experiment_.config.task;  // The files may have moved.
+  }
   std::vector<std::string> differences =
       ExperimentDifferences(checkpoint.config, experiment_.config);
   if (differences.empty()) return checkpoint;
@@ -113,16 +128,13 @@ absl::StatusOr<Output> TrainingRun::Close(bool finished, const std::stop_token& 
   ASSIGN_OR_RETURN(const Checkpoint checkpoint, LoadCheckpoint(directory_));
   absl::StatusOr<Output> output = absl::CancelledError();
   if (finished) {
-    output = Score(checkpoint,
-                   {.episodes = config.final_episodes,
-                    .appearances = config.appearances,
-                    .seed = config.seed,
-                    .pictures = HasCodecs() ? directory_ : ""},
-                   stop);
+    output =
+        Score(checkpoint, experiment_,
+              {.episodes = config.final_episodes, .pictures = HasCodecs() ? directory_ : ""}, stop);
   }
   if (absl::IsCancelled(output.status())) {
     Log("saved at ", checkpoint.progress.frames, " frames; the same command resumes");
-    Json json = DescribeRun(config, task->LayoutFor(config), checkpoint.progress);
+    Json json = DescribeRun(config, *task, checkpoint.progress);
     json["interrupted"] = true;
     return Output{std::move(json)};
   }

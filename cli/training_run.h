@@ -17,8 +17,8 @@ class TrainingRun {
   void Declare(Flags& flags);
 
   // Checks the configuration and the directory, claims that and prepares the learner, changing
-  // nothing that the directory holds. `actors` is how many share this machine; 0 is replaced by
-  // the number that suits it.
+  // nothing that the directory holds until all is well. `actors` is how many share this machine; 0
+  // is replaced by the number that suits it.
   absl::Status Open(int& actors, const Network& network, const std::stop_token& stop);
 
   // After training: evaluates and writes the summary if it `finished`, or says how to resume.

@@ -1,6 +1,6 @@
 deguv_library(common
   SOURCES background.cc config.cc config_keys.cc console.cc files.cc machine.cc presets.cc stop.cc
-          text.cc
+          text.cc yaml.cc
   USES absl::check checksum absl::statusor absl::str_format absl::strings
        absl::synchronization absl::time yaml-cpp::yaml-cpp Threads::Threads)
 

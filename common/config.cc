@@ -4,11 +4,10 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "common/config_keys.h"
 #include "common/presets.h"
 #include "common/status.h"
-#include "yaml-cpp/yaml.h"
+#include "common/yaml.h"
 
 namespace deguv {
 namespace {
@@ -34,11 +33,14 @@ absl::Status Apply(const Settings& settings, Config& config) {
   return absl::OkStatus();
 }
 
+absl::Status ApplyYaml(const std::string& yaml, Config& config) {
+  ASSIGN_OR_RETURN(const Settings settings, ParseSettings(yaml));
+  return Apply(settings, config);
+}
+
 absl::Status ApplyNamed(std::span<const NamedSettings> table, const std::string& name,
                         Config& config) {
-  ASSIGN_OR_RETURN(const Settings settings,
-                   ParseSettings(std::ranges::find(table, name, &NamedSettings::name)->yaml));
-  return Apply(settings, config);
+  return ApplyYaml(std::ranges::find(table, name, &NamedSettings::name)->yaml, config);
 }
 
 bool SetsBudget(const Settings& settings) {
@@ -82,6 +84,8 @@ absl::Status CheckNetworks(const Config& c) {
 absl::Status Check(const Config& c) {
   RETURN_IF_ERROR(CheckNetworks(c));
   if (c.frames == 0 && c.minutes == 0) return Invalid("frames or minutes must be above 0");
+  if (c.real_time && (c.lockstep || !c.free_running || c.environments > 1))
+    return Invalid("real_time needs free_running, no lockstep, and one environment in each actor");
   if (c.lockstep && c.free_running) return Invalid("lockstep and free_running exclude each other");
   if (c.shift >= c.image_size) return Invalid("shift must be below image_size");
   if (c.auxiliary_loss != "none" && c.strong_augmentation == "none") {
@@ -93,13 +97,7 @@ absl::Status Check(const Config& c) {
 }  // namespace
 
 absl::StatusOr<Settings> ParseSettings(const std::string& yaml) {
-  std::vector<YAML::Node> documents;
-  try {
-    // YAML counts a lone carriage return as a line end, but yaml-cpp does not.
-    documents = YAML::LoadAll(absl::StrReplaceAll(yaml, {{"\r\n", "\n"}, {"\r", "\n"}}));
-  } catch (const YAML::Exception& error) {
-    return Invalid("line ", error.mark.line + 1, ": ", error.msg);
-  }
+  ASSIGN_OR_RETURN(const std::vector<YAML::Node> documents, LoadYaml(yaml));
   Settings settings;
   std::set<const ConfigKey*> seen;
   for (const YAML::Node& document : documents) {
@@ -117,12 +115,21 @@ absl::StatusOr<Settings> ParseSettings(const std::string& yaml) {
   return settings;
 }
 
-absl::StatusOr<Config> MakeConfig(const Settings& settings) {
+absl::StatusOr<Config> NamedConfig(const Settings& settings) {
   Config named;
   RETURN_IF_ERROR(Apply(settings, named));
+  return named;
+}
+
+absl::StatusOr<Config> MakeConfig(const Settings& settings, const TaskSettings& task) {
+  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
   Config config;
   RETURN_IF_ERROR(ApplyNamed(Presets(), named.preset, config));
   RETURN_IF_ERROR(ApplyNamed(Algorithms(), named.algorithm, config));
+  RETURN_IF_ERROR(ApplyYaml(task.always, config));
+  if (named.preset == "quick") RETURN_IF_ERROR(ApplyYaml(task.quick, config));
+  if (named.real_time || config.real_time)
+    RETURN_IF_ERROR(ApplyYaml("{environments: 1, free_running: true}", config));
   if (SetsBudget(settings)) config.frames = 0;
   RETURN_IF_ERROR(Apply(settings, config));
   RETURN_IF_ERROR(Check(config));

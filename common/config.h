@@ -38,12 +38,26 @@ struct Config {
   int final_episodes = 100;
   std::string appearances = "test";
 
+  // The pictures of the test appearances, if not the built-in ones.
+  std::string rl_vigen, dmc_gb, davis, texture_folder, video_folder;
+  double intensity = 0.1;
+
+  // The world that training sees.
+  std::string room = "robosuite";
+  std::string reward = "dense";
+  bool real_time = false;
+  double depth_noise = 0;
+  double camera_shift = 0, camera_turn = 0, camera_zoom = 0;
+  double latency = 0;
+  double dynamics_spread = 0;
+
   // Acting.
   std::string controller = "osc_pose";
   int image_size = 84;
   bool blend_depth = false;
   int frame_stack = 3;
   bool command_history = false;
+  bool proprioception = true;
   int action_repeat = 2;
   int episode_frames = 0;
   int long_episode_frames = 0;
@@ -110,9 +124,17 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 // Reads a YAML map of keys to numbers, words or lists of numbers.
 absl::StatusOr<Settings> ParseSettings(const std::string& yaml);
 
-// Applies the preset and the algorithm that the settings name, then the settings, and checks the
-// result. A budget among the settings replaces both of the preset's.
-absl::StatusOr<Config> MakeConfig(const Settings& settings);
+// The defaults and the settings alone, unchecked: enough to tell the task, preset and algorithm.
+absl::StatusOr<Config> NamedConfig(const Settings& settings);
+
+// What a task changes in every preset, and then in `quick` alone. Both are YAML.
+struct TaskSettings {
+  std::string always, quick;
+};
+
+// Applies the preset and the algorithm that the settings name, then the task's settings, then the
+// settings, and checks the result. A budget among the settings replaces both of the preset's.
+absl::StatusOr<Config> MakeConfig(const Settings& settings, const TaskSettings& task = {});
 absl::StatusOr<Config> ParseConfig(const std::string& yaml);
 
 // Every key, with its help as a comment. ParseConfig reads it back exactly.

@@ -28,7 +28,7 @@ std::vector<ConfigKey> MakeKeys() {
   constexpr bool kMayChange = true;
   // clang-format off
   return {
-    {KEY(task), {}, "The task; `deguv list` names them"},
+    {KEY(task), {}, "A task that `deguv list` names, or the path of a task file"},
     {KEY(algorithm), OneOf(NamesOf(Algorithms())), "The algorithm"},
     {KEY(preset), OneOf(NamesOf(Presets())), "The sizes and rates that other keys start from"},
     {KEY(seed), {0, 4294967295}, "Seeds the weights, the episodes and every draw of the update"},
@@ -52,11 +52,29 @@ std::vector<ConfigKey> MakeKeys() {
     {KEY(final_episodes), {1, 1e4}, "Episodes per mode in the closing evaluation", kMayChange},
     {KEY(appearances), OneOf({"test", "validation"}), "Textures, backgrounds and seeds of the closing evaluation; tune on validation", kMayChange},
 
+    {KEY(rl_vigen), {}, "A copy of RL-ViGen, for its textures and videos in the robosuite tasks' test appearances", kMayChange},
+    {KEY(dmc_gb), {}, "A copy of DMC-GB or of its data folder, for its colours and videos", kMayChange},
+    {KEY(davis), {}, "A copy of DAVIS 2017, for the backgrounds of distracting_cs", kMayChange},
+    {KEY(texture_folder), {}, "Images of your own, for the textures of easy, medium and hard", kMayChange},
+    {KEY(video_folder), {}, "Videos of your own, for every mode that plays one", kMayChange},
+    {KEY(intensity), {0, 1}, "Of distracting_cs", kMayChange},
+
+    {KEY(room), OneOf({"robosuite", "rl_vigen"}), "RL-ViGen trains Door, Nut and Peg with a wooden floor and cream walls"},
+    {KEY(reward), OneOf({"dense", "sparse"}), "Of ur5/VisualReacher"},
+    {KEY(real_time), {}, "Let the world move on with the clock, under the last action, while the policy thinks"},
+    {KEY(depth_noise), {0, 10}, "Train with a stereo camera's faults; 1 is as in the mode depth-noise"},
+    {KEY(camera_shift), {0, 10}, "Move the camera of each training episode by up to this many metres along each axis"},
+    {KEY(camera_turn), {0, 3.2}, "Turn it by up to this many radians"},
+    {KEY(camera_zoom), {0, 90}, "Change its field of view by up to this many degrees"},
+    {KEY(latency), {0, 10}, "Delay the actions of each training episode by up to this many seconds"},
+    {KEY(dynamics_spread), {0, 10}, "Multiply or divide its masses, friction and damping by up to 1 plus this"},
+
     {KEY(controller), OneOf({"osc_pose", "osc_position"}), "For arms; with osc_position the hand keeps its orientation"},
     {KEY(image_size), {8, 256}, "Height and width of the pictures, in pixels"},
     {KEY(blend_depth), {}, "Average depth across edges within a pixel, as shrinking a larger picture does"},
     {KEY(frame_stack), {1, 8}, "Pictures in an observation"},
     {KEY(command_history), {}, "Show the policy its last action and its summed gripper command"},
+    {KEY(proprioception), {}, "Show it the robot's measured state, if the task defines any"},
     {KEY(action_repeat), {1, 50}, "Control steps per decision"},
     {KEY(episode_frames), {0, 1e6}, "Length of a training episode; 0 for the task's full length"},
     {KEY(long_episode_frames), {0, 1e6}, "Length of the occasional long one; 0 for the full length"},

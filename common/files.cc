@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "common/random.h"
 #include "common/status.h"
@@ -127,6 +130,28 @@ absl::Status MakeFolder(const Path& folder) {
   std::filesystem::create_directories(folder, error);
   if (error) return Refused("cannot make the folder ", folder.string(), ": ", error.message());
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Path>> FindFiles(const Path& folder,
+                                            std::span<const std::string_view> endings) {
+  std::vector<Path> paths;
+  try {
+    for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+      const Path& path = entry->path();
+      if (path.filename().string().starts_with(".")) {
+        entry.disable_recursion_pending();
+      } else if (std::ranges::count(endings, absl::AsciiStrToLower(path.extension().string())) >
+                     0 &&
+                 entry->is_regular_file()) {
+        paths.push_back(path);
+      }
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    return Invalid("cannot read the folder ", folder.string(), ": ", error.code().message());
+  }
+  std::ranges::sort(
+      paths, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return paths;
 }
 
 absl::StatusOr<File> ClaimFolder(const Path& folder) {

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -52,6 +54,11 @@ void RemoveDrafts(const Path& folder);
 absl::Status Rename(const Path& from, const Path& to);
 
 absl::Status MakeFolder(const Path& folder);
+
+// The files in a folder and below it that have one of the endings, in any letter case. Leaves out
+// hidden ones. Sorted by name, with numbers by their value.
+absl::StatusOr<std::vector<Path>> FindFiles(const Path& folder,
+                                            std::span<const std::string_view> endings);
 
 // Makes the folder if need be, and keeps other processes out while the result lives.
 absl::StatusOr<File> ClaimFolder(const Path& folder);

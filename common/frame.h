@@ -15,7 +15,7 @@ struct Frame {
   int size;
   std::vector<uint8_t> colour;  // [3, size, size].
   std::vector<uint16_t> depth;  // Millimetres along the optical axis; 0 where unknown.
-  std::vector<int32_t> geoms;   // The geom seen, or -1. Never shown to a policy.
+  std::vector<int32_t> geoms;  // The geom, site or other part seen, or -1. Never shown to a policy.
 };
 
 // The sizes that a task and a configuration give to experience.

@@ -24,6 +24,8 @@ enum class Stream : uint8_t {
   kActionNoise,
   kShift,
   kRotation,
+  kDynamics,
+  kPalette,
 };
 
 // A seed that is independent of those for any other arguments. Mixes as SplitMix64 does.

@@ -106,6 +106,7 @@ absl::StatusOr<std::string> Learner::Start(const Wiring& wiring, const std::stop
     welcome.mutable_advertised()->Assign(wiring.advertised.begin(), wiring.advertised.end());
   service_ = std::make_shared<LearnerService>(LearnerService::Parts{
       .welcome = std::move(welcome),
+      .task_files = task_.files,
       .modes = task_.modes,
       .credit = schedule_->credit(),
       .roster = roster_,

@@ -19,6 +19,7 @@ struct TaskFacts {
   Layout layout;
   int horizon;
   std::vector<std::string> modes;
+  std::string_view files;  // Handed on to the workers.
 };
 
 struct Wiring {

@@ -46,6 +46,7 @@ grpc::Status LearnerService::Join(grpc::ServerContext* /*context*/,
   if (request->worker().id() == 0) return Nameless();
   parts_.roster.Note(request->worker().id(), Occupation(request->worker(), false), absl::Now());
   *reply = parts_.welcome;
+  if (!request->has_task_files()) reply->set_task_files(parts_.task_files);
   return grpc::Status::OK;
 }
 

@@ -19,6 +19,7 @@ class LearnerService final : public proto::Learner::Service {
   // Everything here is used from gRPC's threads, and must outlive the service.
   struct Parts {
     proto::JoinReply welcome;
+    std::string_view task_files;
     std::vector<std::string> modes;
     Credit& credit;
     Roster& roster;

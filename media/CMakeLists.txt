@@ -1,7 +1,8 @@
-deguv_library(media SOURCES generated.cc image.cc libav.cc USES deguv_common ffmpeg)
+deguv_library(media SOURCES generated.cc image.cc label.cc libav.cc
+  USES deguv_common Eigen3::Eigen ffmpeg)
 if(DEGUV_BUNDLE)
   target_sources(deguv_media PRIVATE no_codecs.cc)
 else()
-  target_sources(deguv_media PRIVATE image_file.cc video_writer.cc)
+  target_sources(deguv_media PRIVATE image_file.cc video_reader.cc video_writer.cc)
   add_library(deguv_no_codecs OBJECT EXCLUDE_FROM_ALL no_codecs.cc)  # For clang-tidy's sake.
 endif()

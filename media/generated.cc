@@ -1,5 +1,6 @@
 #include "media/generated.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -35,6 +36,8 @@ void DropLeaf(double radius, const std::array<double, 3>& colour, Random& random
   }
 }
 
+using Row = Eigen::Array<float, 32, 1>;  // Pixels that are computed together.
+
 // A travelling plane wave over the unit square.
 struct Wave {
   Wave(Random& random, double cycles)
@@ -43,8 +46,9 @@ struct Wave {
         speed(random.Uniform(-0.15, 0.15)),
         phase(random.Uniform(0, kTurn)) {}
 
-  [[nodiscard]] float At(double x, double y, int step) const {
-    return std::sin(static_cast<float>(along_x * x + along_y * y + speed * step + phase));
+  [[nodiscard]] Row At(const Row& x, const Row& y, int step) const {
+    const auto start = static_cast<float>(std::fmod(speed * step + phase, kTurn));
+    return (static_cast<float>(along_x) * x + static_cast<float>(along_y) * y + start).sin();
   }
 
   double along_x, along_y, speed, phase;
@@ -80,23 +84,28 @@ Image GenerateBackground(uint64_t clip, int step, int size) {
   const std::array<Wave, 5> waves = {Wave(random, 1), Wave(random, 1), Wave(random, 1.5),
                                      Wave(random, 3), Wave(random, 7)};
   constexpr int kColours = 6;
-  std::array<std::array<double, 3>, kColours + 1> palette{};
-  for (auto& colour : palette) colour = {random.Uniform(), random.Uniform(), random.Uniform()};
+  std::array<Eigen::Array4f, kColours + 1> palette;
+  for (Eigen::Array4f& colour : palette)
+    colour =
+        255 * Eigen::Array4d{random.Uniform(), random.Uniform(), random.Uniform(), 0}.cast<float>();
 
   Image image(size, size);
+  const Row columns = Row::LinSpaced(0, Row::SizeAtCompileTime - 1) + 0.5F;
   for (int row = 0; row < size; ++row) {
-    for (int column = 0; column < size; ++column) {
-      const double x = (column + 0.5) / size;
-      const double y = (row + 0.5) / size;
-      const double u = x + 0.15 * waves[0].At(x, y, step);
-      const double v = y + 0.15 * waves[1].At(x, y, step);
-      const double height = 0.5 * waves[2].At(u, v, step) + 0.3 * waves[3].At(u, v, step) +
-                            0.19 * waves[4].At(u, v, step);  // Strictly between -1 and 1.
-      const double place = (height + 1) / 2 * kColours;
-      const int band = static_cast<int>(place);
-      for (int c = 0; c < 3; ++c) {
-        image.At(column, row)[c] =
-            ToByte(std::lerp(palette[band][c], palette[band + 1][c], place - band));
+    const Row y = Row::Constant((row + 0.5F) / size);
+    for (int first = 0; first < size; first += Row::SizeAtCompileTime) {
+      const Row x = (columns + first) / size;
+      const Row u = x + 0.15F * waves[0].At(x, y, step);
+      const Row v = y + 0.15F * waves[1].At(x, y, step);
+      const Row height = 0.5F * waves[2].At(u, v, step) + 0.3F * waves[3].At(u, v, step) +
+                         0.19F * waves[4].At(u, v, step);  // Strictly between -1 and 1.
+      const Row place = (height + 1) * (kColours / 2.0F);
+      uint8_t* rgb = image.At(first, row);
+      for (int i = 0; i < std::min<int>(place.size(), size - first); ++i) {
+        const auto band = static_cast<int>(place[i]);
+        const Eigen::Array4i colour =
+            (palette[band] + (place[i] - band) * (palette[band + 1] - palette[band])).cast<int>();
+        for (int c = 0; c < 3; ++c) *rgb++ = colour[c];
       }
     }
   }

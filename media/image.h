@@ -39,4 +39,7 @@ void Paste(const Image& image, int x, int y, int zoom, Image& canvas);
 Image FromPlanes(std::span<const uint8_t> planes, int size);
 void ToPlanes(const Image& image, std::span<uint8_t> planes);
 
+// Depth in millimetres as grey: light nearer than the `typical` metres, and black where unknown.
+Image FromDepth(std::span<const uint16_t> depth, int size, double typical);
+
 }  // namespace deguv

@@ -7,7 +7,6 @@ extern "C" {
 #include <libavutil/imgutils.h>
 }
 
-#include "absl/strings/ascii.h"
 #include "common/status.h"
 #include "media/libav.h"
 
@@ -16,15 +15,15 @@ namespace {
 
 using libav::Owned;
 
-constexpr int64_t kMostPixels = int64_t{64} << 20;
 constexpr int64_t kMostBytes = int64_t{256} << 20;
-constexpr std::array kEndings = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff"};
+constexpr std::array<std::string_view, 7> kEndings = {".png",  ".jpg", ".jpeg", ".bmp",
+                                                      ".webp", ".tif", ".tiff"};
 constexpr std::array kCodecs = {AV_CODEC_ID_PNG, AV_CODEC_ID_BMP, AV_CODEC_ID_WEBP,
                                 AV_CODEC_ID_TIFF, AV_CODEC_ID_MJPEG};
 
 absl::StatusOr<Image> Decode(AVCodecID id, const AVPacket& packet) {
   const Owned<AVCodecContext> codec(avcodec_alloc_context3(avcodec_find_decoder(id)));
-  codec->max_pixels = kMostPixels;
+  codec->max_pixels = libav::kMostPixels;
   const Owned<AVFrame> frame(av_frame_alloc());
   RETURN_IF_ERROR(libav::Check(avcodec_open2(codec.get(), nullptr, nullptr), "open a decoder"));
   RETURN_IF_ERROR(libav::Check(avcodec_send_packet(codec.get(), &packet), "decode"));
@@ -64,21 +63,8 @@ absl::StatusOr<Image> ReadImage(const Path& path) {
 }
 
 absl::StatusOr<std::vector<Path>> FindImages(const Path& folder) {
-  std::vector<Path> paths;
-  try {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      const Path& path = entry.path();
-      const std::string ending = absl::AsciiStrToLower(path.extension().string());
-      if (std::ranges::count(kEndings, ending) > 0 && entry.is_regular_file() &&
-          !path.filename().string().starts_with(".")) {
-        paths.push_back(path);
-      }
-    }
-  } catch (const std::filesystem::filesystem_error& error) {
-    return Invalid("cannot read the folder ", folder.string(), ": ", error.code().message());
-  }
+  ASSIGN_OR_RETURN(std::vector<Path> paths, FindFiles(folder, kEndings));
   if (paths.empty()) return Invalid("there are no images in ", folder.string());
-  std::ranges::sort(paths, {}, [](const Path& path) -> const auto& { return path.native(); });
   return paths;
 }
 

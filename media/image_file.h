@@ -10,7 +10,7 @@
 
 namespace deguv {
 
-// False in the GPU bundle, where everything here and in video_writer.h fails.
+// False in the GPU bundle, where everything that reads or writes pictures fails.
 bool HasCodecs();
 
 // Reads PNG, JPEG, BMP, WebP or TIFF of any depth, up to 64 megapixels. Drops transparency.

@@ -14,6 +14,8 @@ extern "C" {
 
 namespace deguv::libav {
 
+inline constexpr int64_t kMostPixels = int64_t{64} << 20;
+
 struct Free {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }

@@ -2,6 +2,7 @@
 
 #include "common/status.h"
 #include "media/image_file.h"
+#include "media/video_reader.h"
 #include "media/video_writer.h"
 
 namespace deguv {
@@ -18,6 +19,12 @@ bool HasCodecs() { return false; }
 absl::StatusOr<Image> ReadImage(const Path& path) { return NoCodecs(path); }
 
 absl::StatusOr<std::vector<Path>> FindImages(const Path& folder) { return NoCodecs(folder); }
+
+absl::StatusOr<std::vector<Path>> FindVideos(const Path& folder) { return NoCodecs(folder); }
+
+absl::StatusOr<std::vector<Image>> ReadVideo(const Path& path, int /*size*/, int /*most_frames*/) {
+  return NoCodecs(path);
+}
 
 absl::Status WritePng(const Path& path, const Image& /*image*/) { return NoCodecs(path); }
 

@@ -13,6 +13,7 @@
 namespace deguv {
 
 inline constexpr int kScenesPerMode = 10;
+inline constexpr const char* kBuiltIn = "built-in";
 
 // The two sets share no texture and no background, so that tuning never sees what is scored.
 enum class Appearances : uint8_t { kTest, kValidation };
@@ -25,6 +26,7 @@ struct EnvironmentOptions {
   Appearances appearances = Appearances::kTest;
   uint64_t seed = 0;  // Of what is drawn once per environment.
   Placement placement;
+  bool training = false;  // Whether the configuration's noise and randomisation apply.
 };
 
 struct Outcome {
@@ -39,22 +41,30 @@ class Environment {
  public:
   virtual ~Environment() = default;
 
-  // The seed fixes the starting state, whatever the mode. The scene picks the mode's textures.
-  virtual void Reset(uint64_t seed, int scene) = 0;
+  // The seed fixes the starting state, whatever the mode. The scene, counted round and round, picks
+  // the mode's textures and clip. Fails only if those cannot be read.
+  virtual absl::Status Reset(uint64_t seed, int scene) = 0;
 
   // One control step. Actions are clipped to [-1, 1].
   virtual Outcome Step(std::span<const float> action) = 0;
 
-  // Draws at the frame's size.
+  // The frame has the configuration's size.
   virtual void Render(Frame& frame) = 0;
 
   // What the controllers have summed from past actions, such as a gripper's command. Holds
   // nothing that was measured.
   [[nodiscard]] virtual std::vector<float> SummedCommands() const { return {}; }
 
+  // The robot's own state, if the task lets a policy read it.
+  [[nodiscard]] virtual std::vector<float> Proprioception() const { return {}; }
+
+  // Names the set that the mode's textures, colours and videos come from.
+  [[nodiscard]] virtual std::string pictures() const { return kBuiltIn; }
+
   // The generalised coordinates. Setting them, after Reset, starts the episode there at rest.
   [[nodiscard]] virtual std::vector<double> Positions() const = 0;
   virtual void SetPositions(std::span<const double> positions) = 0;
+  [[nodiscard]] virtual std::vector<double> Velocities() const { return {}; }
 };
 
 }  // namespace deguv

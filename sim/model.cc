@@ -1,38 +1,15 @@
 #include "sim/model.h"
 
-#include <climits>
-#include <cstdlib>
+#include <algorithm>
+#include <cmath>
+#include <span>
 
 #include "absl/log/check.h"
-#include "common/status.h"
 
 namespace deguv {
-namespace {
 
-Model ReadCached(const Path& path) {
-  const auto bytes = ReadFile(path, INT_MAX);
-  if (!bytes.ok()) return nullptr;
-  return Model(mj_loadModelBuffer(bytes->data(), static_cast<int>(bytes->size())));
-}
-
-absl::StatusOr<Model> ReadOrCompile(const Path& path, Composer compose, bool physics_only) {
-  if (Model cached = ReadCached(path)) return cached;
-  ASSIGN_OR_RETURN(const Spec spec, compose());
-  spec->compiler.discardvisual = physics_only;
-  Model model(mj_compile(spec.get(), nullptr));
-  if (!model) return Invalid("cannot compile the scene: ", mjs_getError(spec.get()));
-  std::string bytes(mj_sizeModel(model.get()), '\0');
-  mj_saveModel(model.get(), nullptr, bytes.data(), static_cast<int>(bytes.size()));
-  // With read-only assets, each start compiles again.
-  if (MakeFolder(path.parent_path()).ok()) WriteFileAtomically(path, bytes).IgnoreError();
-  return model;
-}
-
-}  // namespace
-
-Path AssetsFolder() {
-  const char* named = std::getenv("DEGUV_ASSETS");
-  return named != nullptr ? named : DEGUV_ASSETS;
+void StoreYaw(double yaw, mjtNum* field) {
+  std::ranges::copy(std::array{std::cos(yaw / 2), 0.0, 0.0, std::sin(yaw / 2)}, field);
 }
 
 int IdOf(const mjModel& model, mjtObj type, const std::string& name) {
@@ -41,16 +18,31 @@ int IdOf(const mjModel& model, mjtObj type, const std::string& name) {
   return id;
 }
 
-absl::StatusOr<SceneModels> LoadScene(const std::string& name, Composer compose) {
-  // Divergence is counted. Left alone, MuJoCo would also write a log into the working directory.
-  mju_user_warning = [](const char*) {};
+std::string NameOf(const mjModel& model, mjtObj type, int id) {
+  const char* name = mj_id2name(&model, type, id);
+  return name != nullptr ? name : "";
+}
 
-  const Path cache =
-      AssetsFolder() / "compiled" / absl::StrCat(mj_version(), "-" DEGUV_SCENE_REVISION);
-  SceneModels models;
-  ASSIGN_OR_RETURN(models.visual, ReadOrCompile(cache / (name + ".visual.mjb"), compose, false));
-  ASSIGN_OR_RETURN(models.physics, ReadOrCompile(cache / (name + ".physics.mjb"), compose, true));
-  return models;
+int AddressOf(const mjModel& model, const std::string& joint) {
+  return model.jnt_qposadr[IdOf(model, mjOBJ_JOINT, joint)];
+}
+
+Geoms Geoms::Below(const mjModel& model, int body) {
+  // Bodies are numbered depth first, and geoms by body. Below the world is only its own.
+  int end = body + 1;
+  while (body > 0 && end < model.nbody && model.body_parentid[end] >= body) ++end;
+  const std::span owners(model.geom_bodyid, model.ngeom);
+  const auto first_of = [&](int owner) {
+    return static_cast<int>(std::ranges::lower_bound(owners, owner) - owners.begin());
+  };
+  return {first_of(body), first_of(end)};
+}
+
+bool Touch(const mjData& data, const Geoms& a, const Geoms& b) {
+  return std::ranges::any_of(std::span(data.contact, data.ncon), [&](const mjContact& contact) {
+    const auto [one, other] = contact.geom;
+    return (a.Has(one) && b.Has(other)) || (a.Has(other) && b.Has(one));
+  });
 }
 
 }  // namespace deguv

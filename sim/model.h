@@ -1,4 +1,4 @@
-// Owning MuJoCo's objects, and compiling each scene only once.
+// Owning MuJoCo's objects, and reading their arrays.
 #pragma once
 
 #include <mujoco/mujoco.h>
@@ -6,9 +6,7 @@
 #include <Eigen/Geometry>
 #include <memory>
 #include <string>
-
-#include "absl/status/statusor.h"
-#include "common/files.h"
+#include <vector>
 
 namespace deguv {
 
@@ -32,21 +30,26 @@ inline auto RotationAt(const mjtNum* array, ptrdiff_t index) {
   return Eigen::Map<const Eigen::Matrix<double, 3, 3, Eigen::RowMajor>>(array + 9 * index);
 }
 
-// Where the asset packages are unpacked: $DEGUV_ASSETS, or where set-up put them.
-Path AssetsFolder();
+inline void Store(const Eigen::Vector3d& value, mjtNum* field) { std::ranges::copy(value, field); }
+// Writes the quaternion of a turn about z.
+void StoreYaw(double yaw, mjtNum* field);
 
 // The id of something that the scene's own code knows to be there.
 int IdOf(const mjModel& model, mjtObj type, const std::string& name);
+// Empty if it has none.
+std::string NameOf(const mjModel& model, mjtObj type, int id);
+// Where a joint's coordinates start in qpos.
+int AddressOf(const mjModel& model, const std::string& joint);
 
-// A scene, twice over. Both have the same bodies, cameras and lights.
-struct SceneModels {
-  Model visual;   // Whole.
-  Model physics;  // Without what is only drawn: small enough to copy, and quicker to step.
+// Consecutive geoms, such as those of a body and all that hangs from it.
+struct Geoms {
+  static Geoms One(int geom) { return {geom, geom + 1}; }
+  static Geoms Below(const mjModel& model, int body);
+  [[nodiscard]] bool Has(int geom) const { return geom >= first && geom < end; }
+
+  int first = 0, end = 0;
 };
 
-using Composer = absl::StatusOr<Spec> (*)();
-
-// Reads the compiled scene from the cache beside the assets, or composes and compiles it.
-absl::StatusOr<SceneModels> LoadScene(const std::string& name, Composer compose);
+bool Touch(const mjData& data, const Geoms& a, const Geoms& b);
 
 }  // namespace deguv

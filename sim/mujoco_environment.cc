@@ -2,19 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+
+#include "common/status.h"
+#include "sim/dynamics.h"
+#include "sim/effects/camera.h"
+#include "sim/effects/depth_noise.h"
+#include "sim/real_time.h"
+#include "sim/render/renderer.h"
 
 namespace deguv {
 namespace {
 
 class MujocoEnvironment final : public Environment {
  public:
-  explicit MujocoEnvironment(EnvironmentParts parts)
+  MujocoEnvironment(EnvironmentParts parts, const Config& config, bool training)
       : parts_(std::move(parts)),
         data_(mj_makeData(model())),
-        renderer_(parts_.scene.geometry, IdOf(*model(), mjOBJ_CAMERA, parts_.camera),
-                  parts_.blend_depth) {}
+        renderer_(parts_.scene.geometry, {parts_.camera, parts_.aspect, config.blend_depth}),
+        longest_delay_(training ? std::lround(config.latency / model()->opt.timestep) : 0) {
+    if (config.real_time) clock_.emplace(model()->opt.timestep, parts_.physics_steps);
+    if (!training) return;
+    if (config.dynamics_spread > 0) dynamics_.emplace(*model(), config.dynamics_spread);
+    auto& effects = parts_.mode.effects;
+    if (config.camera_shift + config.camera_turn + config.camera_zoom > 0)
+      effects.push_back(
+          MisplaceCamera(config.camera_shift, config.camera_turn, config.camera_zoom));
+    if (config.depth_noise > 0) effects.push_back(AddDepthNoise(config.depth_noise));
+  }
 
-  void Reset(uint64_t seed, int scene) override {
+  absl::Status Reset(uint64_t seed, int scene) override {
+    Random varied(DeriveSeed(seed, Stream::kDynamics));
+    delay_ = varied.Below(longest_delay_ + 1);
+    if (dynamics_) dynamics_->Draw(varied, *parts_.model, *data_);
     mj_resetData(model(), data_.get());
     Random physical(DeriveSeed(seed, Stream::kReset));
     parts_.task->Reset(physical, *data_);
@@ -22,45 +42,92 @@ class MujocoEnvironment final : public Environment {
 
     Random visual(DeriveSeed(seed, Stream::kAppearance));
     look_ = parts_.look;
-    parts_.mode->Reset(visual, scene, look_);
+    for (const auto& effect : parts_.mode.effects)
+      RETURN_IF_ERROR(effect->Reset({visual, scene, *model(), *data_, parts_.camera}, look_));
+    if (clock_) clock_->Start();
+    return absl::OkStatus();
   }
 
   Outcome Step(std::span<const float> action) override {
-    for (int i = 0; i < parts_.physics_steps; ++i) {
-      mj_step1(model(), data_.get());
-      if (i == 0) parts_.task->Command(*data_, action);
-      parts_.task->Control(*data_);
-      mj_step2(model(), data_.get());
-    }
-    parts_.mode->Step(look_);
-    // Poses and contacts date from before the last integration, as robosuite's do.
+    const auto [late, steps] = clock_ ? clock_->Plan() : RealTime::Steps{0, parts_.physics_steps};
+    commands_.push_back({tick_ + late + delay_, {action.begin(), action.end()}});
+    for (float& value : commands_.back().action) value = std::clamp(value, -1.0F, 1.0F);
+    for (int i = 0; i < steps; ++i) StepPhysics();
+    if (parts_.up_to_date) Prepare();
+    for (const auto& effect : parts_.mode.effects) effect->Step(look_);
     Outcome outcome = parts_.task->Score(*data_);
     outcome.diverged = Diverged() || !std::isfinite(outcome.reward);
+    if (clock_) clock_->Wait();
     return outcome;
   }
 
-  void Render(Frame& frame) override { renderer_.Render(*data_, look_, frame); }
+  void Render(Frame& frame) override {
+    for (const auto& effect : parts_.mode.effects) effect->Prepare(look_);
+    renderer_.Render(*data_, look_, frame);
+    for (const auto& effect : parts_.mode.effects) effect->Develop(renderer_.view(), frame);
+  }
 
   [[nodiscard]] std::vector<float> SummedCommands() const override {
-    return parts_.task->SummedCommands();
+    std::vector<float> all;
+    for (const auto& controller : parts_.controllers)
+      std::ranges::copy(controller->SummedCommands(), std::back_inserter(all));
+    return all;
   }
+
+  [[nodiscard]] std::vector<float> Proprioception() const override {
+    return parts_.task->Proprioception(*data_);
+  }
+
+  [[nodiscard]] std::string pictures() const override { return parts_.mode.pictures; }
 
   [[nodiscard]] std::vector<double> Positions() const override {
     return {data_->qpos, data_->qpos + model()->nq};
   }
 
+  [[nodiscard]] std::vector<double> Velocities() const override {
+    return {data_->qvel, data_->qvel + model()->nv};
+  }
+
   void SetPositions(std::span<const double> positions) override {
-    mj_resetData(model(), data_.get());
     std::ranges::copy(positions, data_->qpos);
+    std::fill_n(data_->qvel, model()->nv, 0);
     Start();
   }
 
  private:
+  struct Command {
+    int64_t due;
+    std::vector<float> action;
+  };
+
   [[nodiscard]] const mjModel* model() const { return parts_.model.get(); }
 
   void Start() {
     mj_forward(model(), data_.get());
-    parts_.task->Start(*data_);
+    for (const auto& controller : parts_.controllers) controller->Start(*data_);
+    commands_.clear();
+    prepared_ = false;
+  }
+
+  // The position and velocity stages of the next step.
+  void Prepare() {
+    if (!std::exchange(prepared_, true)) mj_step1(model(), data_.get());
+  }
+
+  void StepPhysics() {
+    Prepare();
+    for (; !commands_.empty() && commands_.front().due <= tick_; commands_.pop_front()) {
+      std::span<const float> rest = commands_.front().action;
+      for (const auto& controller : parts_.controllers) {
+        controller->Command(*data_, rest.first(controller->action_size()));
+        rest = rest.subspan(controller->action_size());
+      }
+    }
+    for (const auto& controller : parts_.controllers) controller->Control(*data_);
+    // Runge-Kutta cannot be taken in two halves.
+    (model()->opt.integrator == mjINT_RK4 ? mj_step : mj_step2)(model(), data_.get());
+    prepared_ = false;
+    ++tick_;
   }
 
   [[nodiscard]] bool Diverged() const {
@@ -73,12 +140,22 @@ class MujocoEnvironment final : public Environment {
   Data data_;
   Look look_;
   Renderer renderer_;
+  std::optional<RandomDynamics> dynamics_;
+  std::optional<RealTime> clock_;
+  bool prepared_ = false;
+
+  // In physics steps.
+  const int longest_delay_;
+  int delay_ = 0;
+  int64_t tick_ = 0;
+  std::deque<Command> commands_;  // On their way to the controllers.
 };
 
 }  // namespace
 
-std::unique_ptr<Environment> MakeMujocoEnvironment(EnvironmentParts parts) {
-  return std::make_unique<MujocoEnvironment>(std::move(parts));
+std::unique_ptr<Environment> MakeMujocoEnvironment(EnvironmentParts parts, const Config& config,
+                                                   const EnvironmentOptions& options) {
+  return std::make_unique<MujocoEnvironment>(std::move(parts), config, options.training);
 }
 
 }  // namespace deguv

@@ -2,63 +2,51 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
+#include "common/config.h"
 #include "common/random.h"
+#include "sim/control/controller.h"
+#include "sim/effects/effect.h"
 #include "sim/environment.h"
-#include "sim/model.h"
-#include "sim/render/renderer.h"
+#include "sim/scene.h"
 
 namespace deguv {
 
-// What is particular to one task: its controller, reset and reward.
+// What is particular to one task: its reset and reward.
 class Task {
  public:
   virtual ~Task() = default;
 
-  // Draws the starting positions.
+  // Draws the starting state.
   virtual void Reset(Random& random, mjData& data) = 0;
-  // Called once they are final and their kinematics computed.
-  virtual void Start(const mjData& data) = 0;
-  // Called at each control step.
-  virtual void Command(const mjData& data, std::span<const float> action) = 0;
-  // Writes the controls, at every physics step.
-  virtual void Control(mjData& data) = 0;
+  // After each control step.
   [[nodiscard]] virtual Outcome Score(const mjData& data) const = 0;
-  [[nodiscard]] virtual std::vector<float> SummedCommands() const { return {}; }
-};
-
-// A visual mode. It changes how the scene looks, and can reach nothing else.
-class Mode {
- public:
-  virtual ~Mode() = default;
-
-  virtual void Reset(Random& random, int scene, Look& look) = 0;
-  // Called at every control step.
-  virtual void Step(Look& look) = 0;
-};
-
-// What all the environments of one task share. Immutable.
-struct Scene {
-  explicit Scene(SceneModels compiled)
-      : models(std::move(compiled)), geometry(*models.visual), look(LookOf(*models.visual)) {}
-
-  SceneModels models;
-  Geometry geometry;
-  Look look;
+  [[nodiscard]] virtual std::vector<float> Proprioception(const mjData& /*data*/) const {
+    return {};
+  }
 };
 
 struct EnvironmentParts {
+  explicit EnvironmentParts(const Scene& shared)
+      : scene(shared),
+        model(mj_copyModel(nullptr, shared.models.physics.get())),
+        look(shared.look) {}
+
   const Scene& scene;
   Model model;  // This environment's own copy of the physics.
   Look look;
   std::unique_ptr<Task> task;
-  std::unique_ptr<Mode> mode;
-  std::string camera;
-  int physics_steps;  // Per control step.
-  bool blend_depth;
+  std::vector<std::unique_ptr<Controller>> controllers;
+  Mode mode;
+  int camera = 0;
+  float aspect = 1;       // See Camera.
+  int physics_steps = 1;  // Per control step.
+  // After a step, MuJoCo's poses and contacts date from before its last integration. robosuite
+  // scores and draws those; dm_control brings them up to date first.
+  bool up_to_date = false;
 };
 
-std::unique_ptr<Environment> MakeMujocoEnvironment(EnvironmentParts parts);
+std::unique_ptr<Environment> MakeMujocoEnvironment(EnvironmentParts parts, const Config& config,
+                                                   const EnvironmentOptions& options);
 
 }  // namespace deguv

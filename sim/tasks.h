@@ -1,6 +1,7 @@
 // The list of tasks.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,24 +13,40 @@
 
 namespace deguv {
 
+struct Scene;
+
 using MadeEnvironment = absl::StatusOr<std::unique_ptr<Environment>>;
 
 struct TaskInfo {
   [[nodiscard]] Layout LayoutFor(const Config& config) const;
+  [[nodiscard]] bool HasProprioception(const Config& config) const {
+    return config.proprioception && proprioception > 0;
+  }
+  [[nodiscard]] std::vector<std::string> AllModes() const;
 
   std::string name;
   std::string description;
-  std::vector<std::string> modes;  // The first is the one that training sees.
-  int horizon;                     // Control steps in a full episode.
-  bool has_arm;                    // Whether `controller` applies.
-  int summed_commands;             // The size of Environment::SummedCommands.
-  int (*action_size)(const Config&);
-  MadeEnvironment (*make)(const Config&, const EnvironmentOptions&);
+  std::vector<std::string> modes;  // Scored by default. The first is the one that training sees.
+  std::vector<std::string> further_modes;  // Scored on request.
+  int horizon = 0;                         // Control steps in a full episode.
+  bool has_arm = false;                    // Whether `controller` applies.
+  int summed_commands = 0;                 // The sizes of Environment's vectors of these names.
+  int proprioception = 0;
+  TaskSettings settings;
+  std::function<int(const Config&)> action_size;
+  std::function<MadeEnvironment(const Config&, const EnvironmentOptions&)> make;
+  std::function<absl::StatusOr<const Scene*>()> scene;  // If a task file may build on it.
+  std::string files;  // Of a task file: it and all that it names, packed.
 };
 
+// The built-in ones.
 std::span<const TaskInfo> Tasks();
 
-// Ignores letter case; otherwise suggests the nearest name.
-absl::StatusOr<const TaskInfo*> FindTask(std::string_view name);
+// Whether the name is the path of a task file, by its ending.
+bool IsTaskFile(std::string_view name);
+
+// Ignores letter case; otherwise suggests the nearest name. A task file is read from `files` if
+// there are any, and otherwise from the disk. The result lasts as long as the process.
+absl::StatusOr<const TaskInfo*> FindTask(std::string_view name, const std::string& files = "");
 
 }  // namespace deguv

@@ -2,8 +2,10 @@
 add_executable(core_tests
   common/config_test.cc common/files_test.cc common/rpc_test.cc learner/diagnosis_test.cc
   learner/pacer_test.cc media/media_test.cc replay/chunk_test.cc replay/ledger_test.cc
-  replay/service_test.cc replay/shard_test.cc sim/lift_test.cc sim/renderer_test.cc)
+  replay/service_test.cc replay/shard_test.cc sim/lift_test.cc sim/modes_test.cc
+  sim/randomisation_test.cc sim/reacher_test.cc sim/renderer_test.cc)
 target_link_libraries(core_tests PRIVATE deguv_pacing deguv_sim)
+target_compile_definitions(core_tests PRIVATE DEGUV_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
 add_executable(tensor_tests
   actor/game_test.cc learner/agent_test.cc learner/device_replay_test.cc learner/rotation_test.cc
@@ -31,6 +33,9 @@ target_compile_options(core_tests PRIVATE -O0)
 add_executable(record_updates learner/record_updates.cc)
 target_link_libraries(record_updates PRIVATE deguv_actor deguv_learner)
 deguv_use_torch_header(record_updates)
+
+add_executable(record_resets sim/record_resets.cc)
+target_link_libraries(record_resets PRIVATE deguv_sim)
 
 # These link only with clang. Other builds list them for clang-tidy's sake.
 add_executable(fuzz_chunks EXCLUDE_FROM_ALL fuzz/chunks.cc)

@@ -23,16 +23,19 @@ class BenchEnv final : public Command {
     ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve({{"preset", "paper"}}));
     const Config& config = experiment.config;
     const TaskInfo& task = *experiment.task;
-    ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task.modes));
-    ASSIGN_OR_RETURN(const auto environment, task.make(config, {.mode = mode}));
+    ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task.AllModes()));
+    ASSIGN_OR_RETURN(const auto environment,
+                     task.make(config, {.mode = mode, .training = mode == "train"}));
     Exploration exploration(config.seed, task.action_size(config), 0);
     Frame frame(config.image_size);
     int episode = 0;
+    absl::Status status;
     const auto timing = stopwatch_.Measure(
         [&] {
           ++episode;
-          environment->Reset(DeriveSeed(config.seed, Stream::kTrainingEpisode, episode),
-                             episode % kScenesPerMode);
+          status.Update(environment->Reset(
+              DeriveSeed(config.seed, Stream::kTrainingEpisode, episode), episode));
+          if (!status.ok()) return task.horizon;
           for (int step = 0; step < task.horizon;) {
             environment->Render(frame);
             const std::vector<float> action = exploration.UniformAction();
@@ -42,6 +45,7 @@ class BenchEnv final : public Command {
           return task.horizon;
         },
         stop);
+    RETURN_IF_ERROR(status);
     return Output{
         {{"task", task.name},
          {"mode", mode},

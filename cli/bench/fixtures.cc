@@ -24,7 +24,8 @@ absl::StatusOr<std::vector<Episode>> RandomEpisodes(const Experiment& experiment
   Exploration exploration(config.seed, task->action_size(config), 0);
   std::vector<Episode> episodes;
   for (int i = 0; i < count; ++i) {
-    for (game.Begin(i, 0, task->horizon); !game.over();) game.Advance(exploration.UniformAction());
+    RETURN_IF_ERROR(game.Begin(i, 0, task->horizon));
+    while (!game.over()) game.Advance(exploration.UniformAction());
     episodes.push_back(game.episode());
   }
   return episodes;

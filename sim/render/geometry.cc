@@ -11,7 +11,7 @@ namespace {
 
 using Box = Eigen::AlignedBox3f;
 
-constexpr int kLastDrawnGroup = 2;
+constexpr float kOpaque = 0.995;
 constexpr int kBoundSplits = 3;
 constexpr size_t kFewTriangles = 12;
 
@@ -31,34 +31,51 @@ void Enclose(std::span<Box> triangles, int splits, std::vector<Box>& bounds) {
   Enclose(triangles.subspan(lower), splits - 1, bounds);
 }
 
-// Adds the geom to its body's tree, and its triangles' boxes to `boxes`.
-void AddGeom(const mjModel& model, int id, DrawnBody& body, std::vector<Box>& boxes) {
-  DrawnGeom geom{.id = id, .shape = ShapeOf(model, id)};
-  const Shape& shape = geom.shape;
-  if (shape.triangles.empty()) return;
-  const mjtNum* q = model.geom_quat + ptrdiff_t{4} * id;
-  geom.rotation = Eigen::Quaterniond(q[0], q[1], q[2], q[3]).toRotationMatrix().cast<float>();
-  geom.half_size.setZero();
-
+// Adds the part to its body's tree, and its triangles' boxes to `boxes`.
+void AddPart(const mjModel& model, const Part& source, DrawnBody& body, std::vector<Box>& boxes) {
+  DrawnPart part{.id = source.id,
+                 .shape = source.type == mjGEOM_MESH ? MeshShape(model, source.mesh)
+                                                     : PrimitiveShape(source.type, source.size),
+                 .rotation = source.pose.linear(),
+                 .half_size = Eigen::Vector3f::Zero()};
+  const Shape& shape = part.shape;
   const TreeItem item(rtcNewGeometry(EmbreeDevice(), RTC_GEOMETRY_TYPE_TRIANGLE));
   auto* vertices = static_cast<Eigen::Vector3f*>(
       rtcSetNewGeometryBuffer(item.get(), RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                               sizeof(Eigen::Vector3f), shape.vertices.size()));
   for (size_t i = 0; i < shape.vertices.size(); ++i) {
-    vertices[i] = geom.rotation * shape.vertices[i] + VectorAt(model.geom_pos, id).cast<float>();
-    geom.half_size = geom.half_size.cwiseMax(shape.vertices[i].cwiseAbs());
+    vertices[i] = source.pose * shape.vertices[i];
+    part.half_size = part.half_size.cwiseMax(shape.vertices[i].cwiseAbs());
   }
-  geom.half_size = (geom.half_size.array() > 0).select(geom.half_size, 1);  // A plane is flat.
+  part.half_size = (part.half_size.array() > 0).select(part.half_size, 1);  // A plane is flat.
   std::ranges::copy(shape.triangles, static_cast<std::array<uint32_t, 3>*>(rtcSetNewGeometryBuffer(
                                          item.get(), RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
                                          sizeof(shape.triangles[0]), shape.triangles.size())));
   rtcCommitGeometry(item.get());
-  rtcAttachGeometryByID(body.tree.get(), item.get(), body.geoms.size());
+  rtcAttachGeometryByID(body.tree.get(), item.get(), body.parts.size());
 
   for (const auto& [a, b, c] : shape.triangles) {
     boxes.push_back(Box(vertices[a]).extend(vertices[b]).extend(vertices[c]));
   }
-  body.geoms.push_back(std::move(geom));
+  body.parts.push_back(std::move(part));
+}
+
+DrawnBody Assemble(const mjModel& model, Layer layer, const std::vector<Part>& parts) {
+  DrawnBody body{.id = parts[0].body, .layer = layer, .tree = Tree(rtcNewScene(EmbreeDevice()))};
+  std::vector<Box> triangles;
+  for (const Part& part : parts) AddPart(model, part, body, triangles);
+  Enclose(triangles, kBoundSplits, body.bounds);
+  // Rays must not slip between the two triangles of a table top.
+  if (layer == Layer::kStill) rtcSetSceneFlags(body.tree.get(), RTC_SCENE_FLAG_ROBUST);
+  rtcCommitScene(body.tree.get());
+  return body;
+}
+
+Layer LayerOf(const mjModel& model, const Part& part) {
+  if (part.rgba[3] < kOpaque) return Layer::kGlass;
+  const bool moves =
+      model.body_weldid[part.body] != 0 || model.body_mocapid[model.body_rootid[part.body]] >= 0;
+  return moves ? Layer::kMoving : Layer::kStill;
 }
 
 }  // namespace
@@ -70,22 +87,21 @@ RTCDevice EmbreeDevice() {
 }
 
 Geometry::Geometry(const mjModel& source) : model(source) {
-  for (int id = 0; id < model.nbody; ++id) {
-    DrawnBody body{
-        .id = id,
-        .moves = model.body_weldid[id] != 0 || model.body_mocapid[model.body_rootid[id]] >= 0,
-        .tree = Tree(rtcNewScene(EmbreeDevice()))};
-    std::vector<Box> triangles;
-    for (int i = 0; i < model.body_geomnum[id]; ++i) {
-      const int geom = model.body_geomadr[id] + i;
-      if (model.geom_group[geom] <= kLastDrawnGroup) AddGeom(model, geom, body, triangles);
-    }
-    if (triangles.empty()) continue;
-    Enclose(triangles, kBoundSplits, body.bounds);
-    // Rays must not slip between the two triangles of a table top.
-    if (!body.moves) rtcSetSceneFlags(body.tree.get(), RTC_SCENE_FLAG_ROBUST);
-    rtcCommitScene(body.tree.get());
-    bodies.push_back(std::move(body));
+  std::map<std::pair<int, Layer>, std::vector<Part>> groups;
+  for (const Part& part : PartsOf(model)) {
+    if (!part.drawn) continue;
+    const Layer layer = LayerOf(model, part);
+    const bool plane = part.type == mjGEOM_PLANE;
+    (plane && layer == Layer::kStill ? planes : groups[{part.body, layer}]).push_back(part);
+    if (!mirror && (plane || part.type == mjGEOM_BOX) && layer != Layer::kGlass &&
+        part.material >= 0 && model.mat_reflectance[part.material] > 0)
+      mirror = part;
+  }
+  for (const auto& [key, parts] : groups) bodies.push_back(Assemble(model, key.second, parts));
+  for (const int type : {mjGEOM_BOX, mjGEOM_SPHERE, mjGEOM_CYLINDER}) {
+    const Part unit{
+        .type = type, .size = Eigen::Vector3f::Ones(), .pose = Eigen::Affine3f::Identity()};
+    props.emplace(type, Assemble(model, Layer::kMoving, {unit}));
   }
 }
 

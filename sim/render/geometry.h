@@ -1,13 +1,16 @@
-// A model's visible geoms, with one Embree tree for each body.
+// A model's visible parts, with one Embree tree for each body.
 #pragma once
 
 #include <embree4/rtcore.h>
 #include <mujoco/mujoco.h>
 
 #include <Eigen/Geometry>
+#include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "sim/render/parts.h"
 #include "sim/render/shapes.h"
 
 namespace deguv {
@@ -22,28 +25,35 @@ using TreeItem = std::unique_ptr<RTCGeometryTy, FreeEmbree>;
 // The process's Embree device. It starts no threads of its own.
 RTCDevice EmbreeDevice();
 
-struct DrawnGeom {
+// Glass is whatever is partly transparent, moving or not.
+enum class Layer : uint8_t { kStill, kMoving, kGlass, kAll };
+
+struct DrawnPart {
   int id;
   Shape shape;
-  Eigen::Matrix3f rotation;   // From the geom's frame to its body's.
-  Eigen::Vector3f half_size;  // Along the geom's axes; textures are laid out over it.
+  Eigen::Matrix3f rotation;   // From the part's frame to its body's.
+  Eigen::Vector3f half_size;  // Along the part's axes; textures are laid out over it.
 };
 
+// A body's parts in one layer.
 struct DrawnBody {
   int id;
-  bool moves;
-  std::vector<DrawnGeom> geoms;             // Indexed by the tree's geometry ids.
+  Layer layer;
+  std::vector<DrawnPart> parts;             // Indexed by the tree's geometry ids.
   Tree tree;                                // In the body's frame.
   std::vector<Eigen::AlignedBox3f> bounds;  // Together they enclose it, more tightly than one.
 };
 
 // Immutable, so that every renderer of a process can share it.
 struct Geometry {
-  // Draws geom groups 0 to 2, as MuJoCo does. The model must outlive this.
+  // The model must outlive this.
   explicit Geometry(const mjModel& source);
 
   const mjModel& model;
   std::vector<DrawnBody> bodies;
+  std::vector<Part> planes;        // Those of the still layer, which need no tree.
+  std::map<int, DrawnBody> props;  // By type: a box, sphere and cylinder from -1 to 1.
+  std::optional<Part> mirror;      // As in OpenGL, only the first reflective plane or box.
 };
 
 }  // namespace deguv

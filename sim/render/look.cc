@@ -5,38 +5,27 @@
 #include <numbers>
 
 #include "sim/model.h"
+#include "sim/render/parts.h"
 
 namespace deguv {
 namespace {
 
-std::shared_ptr<const Texture> TextureOf(const mjModel& model, int id) {
-  const int width = model.tex_width[id];
-  const int height = model.tex_type[id] == mjTEXTURE_2D ? model.tex_height[id] : width;
-  const int channels = model.tex_nchannel[id];
-  std::vector<Image> faces(model.tex_height[id] / height, Image(width, height));
-  const mjtByte* texel = model.tex_data + model.tex_adr[id];
-  for (Image& face : faces) {
-    for (size_t i = 0; i < face.rgb.size(); i += 3, texel += channels) {
-      for (int c = 0; c < 3; ++c) face.rgb[i + c] = texel[channels < 3 ? 0 : c];
-    }
-  }
-  return std::make_shared<Texture>(faces);
+using Textures = std::vector<std::shared_ptr<const Texture>>;
+
+uint8_t FromSrgb(size_t byte) {
+  const double value = byte / 255.0;
+  return std::lround(255 *
+                     (value < 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4)));
 }
 
-Material MaterialOf(const mjModel& model, ptrdiff_t geom,
-                    const std::vector<std::shared_ptr<const Texture>>& textures) {
-  Material material{.colour = Eigen::Vector3f(model.geom_rgba + 4 * geom)};
-  const ptrdiff_t id = model.geom_matid[geom];
-  if (id < 0) return material;
-  // A geom's own colour wins over its material's, unless it is the default grey.
-  if (material.colour == Eigen::Vector3f::Constant(0.5)) {
-    material.colour = Eigen::Vector3f(model.mat_rgba + 4 * id);
-  }
-  material.emission = model.mat_emission[id];
-  material.specular = model.mat_specular[id];
-  material.shininess = model.mat_shininess[id];
-  material.repeats_per_metre = model.mat_texuniform[id];
-  material.repeats = Eigen::Vector2f(model.mat_texrepeat + 2 * id);
+Material MaterialOf(const mjModel& model, ptrdiff_t id, const Textures& textures) {
+  if (id < 0) return {};
+  Material material{.emission = model.mat_emission[id],
+                    .specular = model.mat_specular[id],
+                    .shininess = model.mat_shininess[id],
+                    .reflectance = model.mat_reflectance[id],
+                    .repeats_per_metre = model.mat_texuniform[id],
+                    .repeats = Eigen::Vector2f(model.mat_texrepeat + 2 * id)};
   if (const int texture = model.mat_texid[id * mjNTEXROLE + mjTEXROLE_RGB]; texture >= 0) {
     material.texture = textures[texture];
     material.cube_mapped = model.tex_type[texture] != mjTEXTURE_2D;
@@ -45,8 +34,7 @@ Material MaterialOf(const mjModel& model, ptrdiff_t geom,
 }
 
 Light LightOf(const mjModel& model, int id) {
-  return {.position = VectorAt(model.light_pos0, id).cast<float>(),
-          .direction = VectorAt(model.light_dir0, id).cast<float>().normalized(),
+  return {.id = id,
           .ambient = VectorAt(model.light_ambient, id),
           .diffuse = VectorAt(model.light_diffuse, id),
           .specular = VectorAt(model.light_specular, id),
@@ -59,16 +47,37 @@ Light LightOf(const mjModel& model, int id) {
 
 }  // namespace
 
+std::vector<Image> FacesOf(const mjModel& model, int texture) {
+  const bool flat = model.tex_type[texture] == mjTEXTURE_2D;
+  const bool srgb = flat && model.tex_colorspace[texture] == mjCOLORSPACE_SRGB;
+  std::array<uint8_t, 256> linear{};
+  for (size_t byte = 0; byte < linear.size(); ++byte) linear[byte] = srgb ? FromSrgb(byte) : byte;
+  const int width = model.tex_width[texture];
+  const int height = flat ? model.tex_height[texture] : width;
+  std::vector<Image> faces(model.tex_height[texture] / height, Image(width, height));
+  const mjtByte* texel = model.tex_data + model.tex_adr[texture];
+  for (Image& face : faces) {
+    for (size_t i = 0; i < face.rgb.size(); i += 3, texel += model.tex_nchannel[texture]) {
+      for (int c = 0; c < 3; ++c) face.rgb[i + c] = linear[texel[c]];
+    }
+  }
+  return faces;
+}
+
 Look LookOf(const mjModel& model) {
   Look look;
-  std::vector<std::shared_ptr<const Texture>> textures;
+  Textures textures;
   for (int id = 0; id < model.ntex; ++id) {
-    textures.push_back(TextureOf(model, id));
+    textures.push_back(std::make_shared<Texture>(FacesOf(model, id)));
     if (model.tex_type[id] == mjTEXTURE_SKYBOX && !look.sky) look.sky = textures.back();
   }
-  for (int geom = 0; geom < model.ngeom; ++geom) {
-    look.materials.push_back(MaterialOf(model, geom, textures));
+  for (const Part& part : PartsOf(model)) {
+    Material& material = look.materials.emplace_back(MaterialOf(model, part.material, textures));
+    material.colour = part.rgba.head<3>();
+    material.opacity = part.rgba[3];
   }
+  for (int id = 0; id < model.ntendon; ++id)  // Their colours change as they go taut.
+    look.materials.push_back(MaterialOf(model, model.tendon_matid[id], textures));
   look.body_scales.assign(model.nbody, Eigen::Vector3f::Ones());
   for (int id = 0; id < model.nlight; ++id) {
     if (model.light_active[id]) look.lights.push_back(LightOf(model, id));

@@ -1,120 +1,158 @@
 #include "sim/render/shading.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 namespace deguv {
 namespace {
 
-using Eigen::Vector3f;
-
-constexpr size_t kPacket = 16;
-constexpr float kShadowOffset = 1e-3;  // Metres. Keeps a surface from shadowing itself.
+constexpr float kClearance = 1e-3;  // Metres. Keeps a ray from meeting the surface that it leaves.
 constexpr float kFarAway = 1e3;
 constexpr float kShininessScale = 128;
+constexpr float kGlowInTheDark = 0.3;  // If the scene has no light at all.
 
-float Power(float base, float exponent) {
-  if (exponent == 0) return 1;
-  // base^exponent < e^(exponent (base - 1)), so most highlights are known to be too faint to see.
-  return exponent * (1 - base) > 7 ? 0 : std::pow(base, exponent);
+// Up to kLanes surfaces, side by side.
+struct Patch {
+  Vectors position, normal, to_eye, colour;
+  Lanes specular, shininess, emission;
+};
+
+Lanes Dot(const Vectors& a, const Vectors& b) {
+  return a.col(0) * b.col(0) + a.col(1) * b.col(1) + a.col(2) * b.col(2);
 }
 
-// Adds the light's ambient part to each surface, and the rest unless it lies in shadow.
-void AddLight(const std::vector<Material>& materials, const Light& light, RTCScene occluders,
-              std::span<Surface> packet) {
-  std::array<Colour, kPacket> direct;
-  alignas(64) std::array<int, kPacket> lit{};
-  RTCRay16 rays;
-  for (size_t i = 0; i < packet.size(); ++i) {
-    Surface& surface = packet[i];
-    if (surface.geom < 0 || materials[surface.geom].shows_background) continue;
-    const Material& material = materials[surface.geom];
-    Vector3f to_light = -light.direction;
-    float distance = kFarAway;
-    float strength = 1;
-    if (!light.directional) {
-      distance = (light.position - surface.position).norm();
-      to_light = (light.position - surface.position) / distance;
-      const float on_axis = -to_light.dot(light.direction);
-      if (on_axis < light.cutoff_cosine) continue;
-      strength = Power(on_axis, light.exponent) /
-                 light.attenuation.dot(Vector3f(1, distance, distance * distance));
-    }
-    surface.colour += strength * light.ambient.array() * material.colour.array();
-    const float facing = surface.normal.dot(to_light);
-    if (facing <= 0) continue;
-    const float mirroring =
-        std::max(0.0F, surface.normal.dot((to_light + surface.to_eye).normalized()));
-    const float gloss = material.specular * Power(mirroring, kShininessScale * material.shininess);
-    direct[i] = strength * (facing * light.diffuse.array() * material.colour.array() +
-                            gloss * light.specular.array());
-    lit[i] = -1;
-    if (!light.casts_shadows) continue;
-    const Vector3f origin = surface.position + kShadowOffset * surface.normal;
-    rays.org_x[i] = origin.x();
-    rays.org_y[i] = origin.y();
-    rays.org_z[i] = origin.z();
-    rays.dir_x[i] = to_light.x();
-    rays.dir_y[i] = to_light.y();
-    rays.dir_z[i] = to_light.z();
-    rays.tnear[i] = rays.time[i] = 0;
-    rays.tfar[i] = distance;
-    rays.mask[i] = ~0U;
-    rays.flags[i] = 0;
+Vectors Unit(const Vectors& vectors) {
+  return vectors.colwise() * Lanes((Dot(vectors, vectors) + 1e-12F).rsqrt());
+}
+
+Vectors Each(const Eigen::Vector3f& vector) {
+  Vectors vectors;
+  for (int axis = 0; axis < 3; ++axis) vectors.col(axis) = vector[axis];
+  return vectors;
+}
+
+// 1 where positive, and otherwise 0. Unlike a comparison, it is vectorised.
+Lanes Step(const Lanes& values) { return (values * 1e30F).max(0).min(1); }
+
+Lanes Power(const Lanes& base, const Lanes& exponent) {
+  // base^exponent < e^(exponent (base - 1)), so most highlights are known to be too faint to see.
+  if ((exponent * (1 - base)).minCoeff() > 7) return Lanes::Zero();
+  return (exponent * base.max(1e-6F).log()).max(-20).exp();
+}
+
+// What the patch sends to the eye from one light.
+Vectors Shine(const Light& light, const Patch& patch, const Stage* occluders) {
+  Packet to_light;
+  to_light.directions = Each(-light.direction);
+  Lanes distance = Lanes::Constant(kFarAway);
+  Lanes strength = Lanes::Ones();
+  if (!light.directional) {
+    const Vectors offset = Each(light.position) - patch.position;
+    distance = Dot(offset, offset).sqrt().max(1e-6F);
+    const Vectors towards = offset.colwise() * Lanes(distance.inverse());
+    const Lanes on_axis = Dot(towards, to_light.directions);
+    if (on_axis.maxCoeff() < light.cutoff_cosine) return Vectors::Zero();
+    to_light.directions = towards;
+    const Eigen::Vector3f& fading = light.attenuation;
+    strength = Step(on_axis - light.cutoff_cosine) *
+               Power(on_axis, Lanes::Constant(light.exponent)) /
+               (fading[0] + distance * (fading[1] + distance * fading[2]));
   }
-  if (light.casts_shadows) {
-    RTCOccludedArguments arguments;
-    rtcInitOccludedArguments(&arguments);
-    arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-    rtcOccluded16(lit.data(), occluders, &rays, &arguments);
+  const Lanes facing = Dot(patch.normal, to_light.directions).max(0);
+  if (occluders != nullptr) {
+    to_light.origins = patch.position + kClearance * patch.normal;
+    to_light.far = distance * Step(facing * strength);
+    strength *= occluders->Unshadowed(to_light);
   }
-  for (size_t i = 0; i < packet.size(); ++i) {
-    if (lit[i] != 0 && (!light.casts_shadows || rays.tfar[i] >= 0)) packet[i].colour += direct[i];
+  const Lanes mirroring = Dot(patch.normal, Unit(to_light.directions + patch.to_eye));
+  const Lanes gloss = Step(facing) * patch.specular * Power(mirroring, patch.shininess);
+  Vectors sent;
+  for (int c = 0; c < 3; ++c) {
+    sent.col(c) = strength * ((light.ambient[c] + facing * light.diffuse[c]) * patch.colour.col(c) +
+                              gloss * light.specular[c]);
   }
+  return sent;
+}
+
+// Calls `work` with the wanted surfaces, kLanes at a time. The last of a short batch is repeated.
+template <typename Wanted, typename Work>
+void InBatches(std::span<Surface> surfaces, const Wanted& wanted, const Work& work) {
+  std::array<Surface*, kLanes> batch{};
+  int count = 0;
+  for (Surface& surface : surfaces) {
+    if (!wanted(surface)) continue;
+    batch[count++] = &surface;
+    if (count == kLanes) work(batch, std::exchange(count, 0));
+  }
+  if (count == 0) return;
+  std::fill(batch.begin() + count, batch.end(), batch[count - 1]);
+  work(batch, count);
 }
 
 }  // namespace
 
-Colour TexelAt(const Hit& hit, const Material& material, float footprint) {
-  const Shape& shape = hit.geom.shape;
-  Eigen::Matrix3f corners;
-  for (int c = 0; c < 3; ++c) corners.col(c) = shape.vertices[shape.triangles[hit.triangle][c]];
-
-  if (!shape.coordinates.empty()) {
-    const auto& coordinates = shape.coordinates[hit.triangle];
-    const Eigen::Vector2f at = coordinates * hit.weights;
-    const float per_metre = (coordinates.col(1) - coordinates.col(0)).norm() /
-                            std::max((corners.col(1) - corners.col(0)).norm(), 1e-9F);
-    return material.texture->Flat(at.x(), at.y(), footprint * per_metre);
-  }
-  Vector3f scale = Vector3f::Ones();
-  if (!material.repeats_per_metre) scale = hit.geom.half_size.cwiseInverse();
-  const Vector3f at = (corners * hit.weights).cwiseProduct(scale);
-  if (material.cube_mapped) {
-    int across = 0;  // The face's own axis does not stretch the texture.
-    at.cwiseAbs().maxCoeff(&across);
-    scale[across] = 0;
-    return material.texture->Cube(at, footprint * scale.maxCoeff());
-  }
-  const Eigen::Vector2f rate = material.repeats / 2;
-  return material.texture->Flat(rate.x() * at.x() - 0.5F, -rate.y() * at.y() - 0.5F,
-                                footprint * rate.cwiseProduct(scale.head<2>()).maxCoeff());
+void Illuminate(const Lighting& lighting, std::span<Surface> surfaces) {
+  const Look& look = lighting.look;
+  const auto needs_light = [&](Surface& surface) {
+    surface.colour = surface.texel;
+    return surface.id >= 0 && look.materials[surface.id].see_through < 1;
+  };
+  InBatches(surfaces, needs_light, [&](const auto& batch, int count) {
+    Patch patch;
+    for (int i = 0; i < kLanes; ++i) {
+      const Material& material = look.materials[batch[i]->id];
+      patch.position.row(i) = batch[i]->position;
+      patch.normal.row(i) = batch[i]->normal;
+      patch.to_eye.row(i) = batch[i]->ray;
+      patch.colour.row(i) = material.colour;
+      patch.specular[i] = material.specular;
+      patch.shininess[i] = material.shininess * kShininessScale;
+      patch.emission[i] = material.emission;
+    }
+    patch.to_eye = -Unit(patch.to_eye);
+    patch.colour *= lighting.dimming;
+    // OpenGL draws each light that casts shadows in a pass of its own, which saturates apart.
+    Vectors together =
+        patch.colour.colwise() * Lanes(patch.emission + (look.lights.empty() ? kGlowInTheDark : 0));
+    Vectors apart = Vectors::Zero();
+    for (const Light& light : look.lights) {
+      if (light.casts_shadows && lighting.occluders != nullptr) {
+        apart += Shine(light, patch, lighting.occluders).min(1);
+      } else {
+        together += Shine(light, patch, nullptr);
+      }
+    }
+    const Vectors total = together.min(1) + apart;
+    for (int i = 0; i < count; ++i) batch[i]->colour = batch[i]->texel * total.row(i).transpose();
+  });
 }
 
-void Illuminate(const std::vector<Material>& materials, std::span<const Light> lights,
-                RTCScene occluders, std::span<Surface> surfaces) {
-  for (size_t first = 0; first < surfaces.size(); first += kPacket) {
-    const auto packet = surfaces.subspan(first, std::min(kPacket, surfaces.size() - first));
-    for (Surface& surface : packet) {
-      surface.colour.setOnes();
-      if (surface.geom < 0) continue;
-      const Material& material = materials[surface.geom];
-      surface.colour = material.emission * material.colour.array();
+void AddReflections(const Stage& stage, const Look& look, int id, const Eigen::Vector3f& normal,
+                    float pixel_width, std::span<Surface> surfaces) {
+  std::vector<Surface> images;
+  std::vector<Surface*> shown_in;
+  const auto mirrors = [&](const Surface& surface) {
+    return surface.id == id && surface.normal.dot(normal) > 0.99F;
+  };
+  InBatches(surfaces, mirrors, [&](const auto& batch, int count) {
+    Packet packet;
+    for (int i = 0; i < kLanes; ++i) {
+      packet.origins.row(i) = batch[i]->position;
+      packet.directions.row(i) = batch[i]->ray;
     }
-    for (const Light& light : lights) AddLight(materials, light, occluders, packet);
-    for (Surface& surface : packet) surface.colour = surface.colour.min(1) * surface.texel;
-  }
+    const Vectors normals = Each(normal);
+    packet.origins += kClearance * normals;
+    packet.directions -= normals.colwise() * Lanes(2 * Dot(packet.directions, normals));
+    packet.far = kFarAway;
+    stage.Cast(Layer::kAll, /*cull=*/false, packet);
+    for (int i = 0; i < count; ++i) {
+      if (packet.ids[i] < 0) continue;  // The sky is not mirrored.
+      images.push_back(SurfaceAt(stage, look, packet, i, pixel_width));
+      shown_in.push_back(batch[i]);
+    }
+  });
+  Illuminate({.look = look, .dimming = look.materials[id].reflectance}, images);
+  for (size_t i = 0; i < images.size(); ++i)
+    shown_in[i]->colour += look.materials[images[i].id].opacity * images[i].colour;
 }
 
 }  // namespace deguv

@@ -1,33 +1,23 @@
-// From a ray's hit to a colour, as MuJoCo's OpenGL renderer computes it.
+// From a surface to its colour, as MuJoCo's OpenGL renderer computes it.
 #pragma once
 
 #include <span>
 
-#include "sim/render/geometry.h"
-#include "sim/render/look.h"
+#include "sim/render/surface.h"
 
 namespace deguv {
 
-// What one pixel sees of one geom. Only `colour` depends on the lights.
-struct Surface {
-  int geom = -1;  // -1 for the sky.
-  int pixel = 0;
-  Eigen::Vector3f position, normal, to_eye;
-  Colour texel = Colour::Ones();
-  Colour colour = Colour::Zero();
+// The look's lights, the headlight among them, are where they shine now.
+struct Lighting {
+  const Look& look;
+  const Stage* occluders = nullptr;  // Without them there are no shadows.
+  float dimming = 1;                 // Of the materials' colours, as in a mirror.
 };
 
-struct Hit {
-  const DrawnGeom& geom;
-  uint32_t triangle;
-  Eigen::Vector3f weights;  // Of its corners.
-};
+void Illuminate(const Lighting& lighting, std::span<Surface> surfaces);
 
-// `footprint` is the pixel's width on the surface, in metres.
-Colour TexelAt(const Hit& hit, const Material& material, float footprint);
-
-// Colours the surfaces that lie on geoms. `occluders` is used only if a light casts shadows.
-void Illuminate(const std::vector<Material>& materials, std::span<const Light> lights,
-                RTCScene occluders, std::span<Surface> surfaces);
+// To each surface on the side of part `id` that faces along `normal`, adds what it mirrors.
+void AddReflections(const Stage& stage, const Look& look, int id, const Eigen::Vector3f& normal,
+                    float pixel_width, std::span<Surface> surfaces);
 
 }  // namespace deguv

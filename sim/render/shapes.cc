@@ -18,6 +18,14 @@ constexpr float kCreaseCosine = 0.8;  // MuJoCo shades a sharper corner flat.
 
 struct Corner {
   Vector3f position, normal;
+  Eigen::Vector2f coordinates;
+};
+
+// A point of an outline in the x-z plane.
+struct Ring {
+  Vector3f position, normal;
+  float t;               // The texture's second coordinate; the first goes round.
+  float lid_radius = 0;  // If not 0, the texture lies flat on a lid of this size instead.
 };
 
 void AddQuad(const std::array<Corner, 4>& corners, Shape& shape) {
@@ -26,6 +34,8 @@ void AddQuad(const std::array<Corner, 4>& corners, Shape& shape) {
   for (const uint32_t i : {1, 2}) {
     shape.triangles.push_back({first, first + i, first + i + 1});
     shape.normals.emplace_back() << corners[0].normal, corners[i].normal, corners[i + 1].normal;
+    shape.coordinates.emplace_back() << corners[0].coordinates, corners[i].coordinates,
+        corners[i + 1].coordinates;
   }
 }
 
@@ -35,53 +45,64 @@ void AddSide(const Vector3f& half, int axis, float sign, Shape& shape) {
   const Vector3f u = sign * Vector3f::Unit((axis + 1) % 3);
   const Vector3f v = Vector3f::Unit((axis + 2) % 3);
   const auto corner = [&](float a, float b) {
-    return Corner{(normal + a * u + b * v).cwiseProduct(half), normal};
+    const Vector3f unit = normal + a * u + b * v;
+    return Corner{unit.cwiseProduct(half),
+                  normal,
+                  {(1 + unit[axis == 0 ? 1 : 0]) / 2, (1 - unit[axis == 2 ? 1 : 2]) / 2}};
   };
   AddQuad({corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)}, shape);
 }
 
-// Turns a profile in the x-z plane about z, and stretches the result.
-Shape Lathe(const std::vector<Corner>& profile, const Vector3f& stretch = Vector3f::Ones()) {
-  const auto corner = [&](size_t point, int slice) {
+// Turns the outline about z, and stretches the result.
+Shape Lathe(const std::vector<Ring>& outline, const Vector3f& stretch = Vector3f::Ones()) {
+  const auto corner = [&](const Ring& ring, int slice) {
     const Eigen::AngleAxisf turn(2 * kPi * static_cast<float>(slice % kSlices) / kSlices,
                                  Vector3f::UnitZ());
-    return Corner{(turn * profile[point].position).cwiseProduct(stretch),
-                  (turn * profile[point].normal).cwiseQuotient(stretch).normalized()};
+    const Vector3f position = turn * ring.position;
+    Eigen::Vector2f coordinates(static_cast<float>(slice) / kSlices, ring.t);
+    if (ring.lid_radius > 0) coordinates = (position.head<2>().array() / ring.lid_radius + 1) / 2;
+    return Corner{position.cwiseProduct(stretch),
+                  (turn * ring.normal).cwiseQuotient(stretch).normalized(), coordinates};
   };
   Shape shape;
-  for (size_t i = 0; i + 1 < profile.size(); ++i) {
-    for (int j = 0; j < kSlices; ++j) {
-      AddQuad({corner(i, j), corner(i, j + 1), corner(i + 1, j + 1), corner(i + 1, j)}, shape);
-    }
+  for (size_t i = 0; i + 1 < outline.size(); ++i) {
+    const Ring& low = outline[i];
+    const Ring& high = outline[i + 1];
+    for (int j = 0; j < kSlices && low.position != high.position; ++j)
+      AddQuad({corner(low, j), corner(low, j + 1), corner(high, j + 1), corner(high, j)}, shape);
   }
   return shape;
 }
 
-std::vector<Corner> CapsuleProfile(float radius, float half_length) {
-  std::vector<Corner> profile;
-  for (const int end : {-1, 1}) {
-    for (int stack = 0; stack <= kQuarterStacks; ++stack) {
-      const float angle =
-          kPi / 2 * (static_cast<float>(stack) / kQuarterStacks - (end < 0 ? 1.0F : 0.0F));
-      const Vector3f normal(std::cos(angle), 0, std::sin(angle));
-      profile.push_back(
-          {radius * normal + Vector3f(0, 0, static_cast<float>(end) * half_length), normal});
-    }
-  }
-  return profile;
+// A sphere's texture runs from pole to pole. A capsule has one on each end, and one between.
+std::vector<Ring> CapsuleOutline(float radius, float half_length) {
+  std::vector<Ring> outline;
+  const auto add = [&](float end, float latitude, float t) {  // The poles are at -1 and 1.
+    const Vector3f normal(std::cos(latitude * kPi / 2), 0, std::sin(latitude * kPi / 2));
+    outline.push_back({radius * normal + Vector3f(0, 0, end * half_length), normal,
+                       half_length > 0 ? t : (1 - latitude) / 2});
+  };
+  constexpr float kStack = 1.0F / kQuarterStacks;
+  for (int i = kQuarterStacks; i >= 0; --i) add(-1, -i * kStack, i * kStack);
+  add(-1, 0, 1);
+  add(1, 0, 0);
+  for (int i = 0; i <= kQuarterStacks; ++i) add(1, i * kStack, i * kStack);
+  return outline;
 }
 
-std::vector<Corner> CylinderProfile(float radius, float half_length) {
+std::vector<Ring> CylinderOutline(float radius, float half_length) {
   const Vector3f out = Vector3f::UnitX();
   const Vector3f up = Vector3f::UnitZ();
   const Vector3f rim = radius * out;
   const Vector3f top = half_length * up;
-  return {{-top, -up},      {rim - top, -up}, {rim - top, out},
-          {rim + top, out}, {rim + top, up},  {top, up}};
+  return {{-top, -up, 0, radius}, {rim - top, -up, 0, radius}, {rim - top, out, 1},
+          {rim + top, out, 0},    {rim + top, up, 0, radius},  {top, up, 0, radius}};
 }
 
+}  // namespace
+
 Shape MeshShape(const mjModel& model, int mesh) {
-  Shape shape;
+  Shape shape{.mesh = true};
   for (int i = 0; i < model.mesh_vertnum[mesh]; ++i) {
     shape.vertices.emplace_back(VectorAt(model.mesh_vert, model.mesh_vertadr[mesh] + i));
   }
@@ -110,12 +131,9 @@ Shape MeshShape(const mjModel& model, int mesh) {
   return shape;
 }
 
-}  // namespace
-
-Shape ShapeOf(const mjModel& model, int geom) {
-  const Vector3f size = VectorAt(model.geom_size, geom).cast<float>();
+Shape PrimitiveShape(int type, const Vector3f& size) {
   Shape shape;
-  switch (model.geom_type[geom]) {
+  switch (type) {
     case mjGEOM_PLANE:
       AddSide({size.x() > 0 ? size.x() : kEndlessPlane, size.y() > 0 ? size.y() : kEndlessPlane, 0},
               2, 1, shape);
@@ -124,15 +142,13 @@ Shape ShapeOf(const mjModel& model, int geom) {
       for (int side = 0; side < 6; ++side) AddSide(size, side / 2, side % 2 == 0 ? 1 : -1, shape);
       return shape;
     case mjGEOM_SPHERE:
-      return Lathe(CapsuleProfile(size[0], 0));
+      return Lathe(CapsuleOutline(size[0], 0));
     case mjGEOM_ELLIPSOID:
-      return Lathe(CapsuleProfile(1, 0), size);
+      return Lathe(CapsuleOutline(1, 0), size);
     case mjGEOM_CAPSULE:
-      return Lathe(CapsuleProfile(size[0], size[1]));
+      return Lathe(CapsuleOutline(size[0], size[1]));
     case mjGEOM_CYLINDER:
-      return Lathe(CylinderProfile(size[0], size[1]));
-    case mjGEOM_MESH:
-      return MeshShape(model, model.geom_dataid[geom]);
+      return Lathe(CylinderOutline(size[0], size[1]));
     default:
       return shape;
   }

@@ -22,9 +22,13 @@ class Texture {
   [[nodiscard]] Colour Cube(const Eigen::Vector3f& direction, float footprint) const;
 
  private:
-  [[nodiscard]] Colour Filter(size_t face, float s, float t, float footprint, bool repeat) const;
+  using Level = std::vector<uint32_t>;  // A square of texels, each with red in its lowest byte.
 
-  std::vector<std::vector<Image>> pyramids_;  // Per face: square, each half the one before.
+  template <bool Repeats>
+  [[nodiscard]] Colour Filter(size_t face, float s, float t, float footprint) const;
+
+  int doublings_;                             // Each face's side is 2 to this power.
+  std::vector<std::vector<Level>> pyramids_;  // Per face; each side is half the one before.
 };
 
 }  // namespace deguv

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "sim/control/actuators.h"
+#include "sim/control/operational_space.h"
 
 namespace deguv::robosuite {
 namespace {
@@ -12,62 +17,44 @@ constexpr std::array<double, 7> kRestingAngles = {0, pi / 16, 0, -5 * pi / 6, 0,
 constexpr double kAngleNoise = 0.02;
 constexpr double kRestingFinger = 0.020833;
 constexpr double kFingerTravel = 0.04;
-constexpr double kGripperRate = 0.01;  // Of the command, per physics step.
-constexpr double kLongestShift = 0.05;
-constexpr double kLongestTurn = 0.5;
-
-Eigen::Vector3d Clipped(std::span<const float> three) {
-  return Eigen::Vector3f(three.data()).cast<double>().cwiseMax(-1).cwiseMin(1);
-}
+constexpr double kClosingSeconds = 0.4;
 
 }  // namespace
 
-Panda::Panda(const mjModel& model)
-    : first_joint_(IdOf(model, mjOBJ_JOINT, "robot0_joint1")),
+Panda::Panda(const mjModel& model, int index)
+    : first_joint_(IdOf(model, mjOBJ_JOINT, absl::StrCat("robot", index, "_joint1"))),
       first_position_(model.jnt_qposadr[first_joint_]),
-      first_motor_(IdOf(model, mjOBJ_ACTUATOR, "robot0_torq_j1")),
-      first_finger_motor_(IdOf(model, mjOBJ_ACTUATOR, "gripper0_gripper_finger_joint1")),
-      hand_(IdOf(model, mjOBJ_SITE, "gripper0_grip_site")),
-      pads_{IdOf(model, mjOBJ_GEOM, "gripper0_finger1_pad_collision"),
-            IdOf(model, mjOBJ_GEOM, "gripper0_finger2_pad_collision")},
-      controller_(model, first_joint_, hand_) {}
+      hand_(IdOf(model, mjOBJ_SITE, absl::StrCat("gripper", index, "_grip_site"))),
+      first_finger_motor_(
+          mj_name2id(&model, mjOBJ_ACTUATOR,
+                     absl::StrCat("gripper", index, "_gripper_finger_joint1").c_str())) {
+  for (int finger = 1; finger <= 2 && first_finger_motor_ >= 0; ++finger) {
+    pads_.push_back(Geoms::One(IdOf(
+        model, mjOBJ_GEOM, absl::StrCat("gripper", index, "_finger", finger, "_pad_collision"))));
+  }
+}
 
 void Panda::Reset(Random& random, mjData& data) const {
   mjtNum* position = data.qpos + first_position_;
   for (const double angle : kRestingAngles) *position++ = angle + kAngleNoise * random.Normal();
+  if (pads_.empty()) return;
   position[0] = kRestingFinger;
   position[1] = -kRestingFinger;
 }
 
-void Panda::Start(const mjData& data) {
-  controller_.Start(data);
-  gripper_command_ = 0;
+void Panda::AddControllers(const Config& config, EnvironmentParts& parts) const {
+  std::vector<int> joints(kRestingAngles.size());
+  std::iota(joints.begin(), joints.end(), first_joint_);
+  parts.controllers.push_back(std::make_unique<OperationalSpace>(
+      Arm(*parts.model, joints), HandSettings{.site = hand_}, config));
+  if (pads_.empty()) return;
+  const std::vector<Gripper::Finger> fingers = {{first_finger_motor_, kFingerTravel, 0},
+                                                {first_finger_motor_ + 1, -kFingerTravel, 0}};
+  parts.controllers.push_back(std::make_unique<Gripper>(*parts.model, fingers, kClosingSeconds));
 }
 
-void Panda::Command(const mjData& data, std::span<const float> action) {
-  Eigen::Vector3d turn = Eigen::Vector3d::Zero();
-  if (action.size() > 4) turn = kLongestTurn * Clipped(action.subspan(3));
-  controller_.Move(data, kLongestShift * Clipped(action), turn);
-  gripper_direction_ = mju_sign(action.back());
-}
-
-void Panda::Control(mjData& data) {
-  // MuJoCo clips each torque to its motor's range.
-  std::ranges::copy(controller_.Torques(data), data.ctrl + first_motor_);
-  gripper_command_ = std::clamp(gripper_command_ + kGripperRate * gripper_direction_, -1.0, 1.0);
-  const double opening = kFingerTravel * (1 - gripper_command_) / 2;
-  data.ctrl[first_finger_motor_] = opening;
-  data.ctrl[first_finger_motor_ + 1] = -opening;
-}
-
-Eigen::Vector3d Panda::Hand(const mjData& data) const { return VectorAt(data.site_xpos, hand_); }
-
-bool Panda::Grasps(const mjData& data, int geom) const {
-  return std::ranges::all_of(pads_, [&](int pad) {
-    return std::ranges::any_of(std::span(data.contact, data.ncon), [&](const mjContact& contact) {
-      return std::minmax(contact.geom[0], contact.geom[1]) == std::minmax(pad, geom);
-    });
-  });
+bool Panda::Grasps(const mjData& data, const Geoms& object) const {
+  return std::ranges::all_of(pads_, [&](const Geoms& pad) { return Touch(data, pad, object); });
 }
 
 }  // namespace deguv::robosuite

@@ -1,39 +1,28 @@
-// The Panda arm and its gripper, driven by robosuite's actions.
+// The Panda arm and its gripper, as tasks see them.
 #pragma once
 
-#include <array>
-#include <span>
-
-#include "common/config.h"
-#include "common/random.h"
-#include "sim/robosuite/osc.h"
+#include "sim/mujoco_environment.h"
 
 namespace deguv::robosuite {
 
-// An action is a shift (3), a turn (3, only with osc_pose) and the gripper (1; positive closes).
 class Panda {
  public:
-  static int ActionSize(const Config& config) { return config.controller == "osc_pose" ? 7 : 4; }
-
-  explicit Panda(const mjModel& model);
+  explicit Panda(const mjModel& model, int index = 0);
 
   void Reset(Random& random, mjData& data) const;
-  void Start(const mjData& data);
-  void Command(const mjData& data, std::span<const float> action);
-  void Control(mjData& data);
+  // robosuite's: operational space for the arm, and then the gripper if there is one.
+  void AddControllers(const Config& config, EnvironmentParts& parts) const;
 
-  // From -1, open, to 1, closed.
-  [[nodiscard]] float gripper_command() const { return static_cast<float>(gripper_command_); }
-  [[nodiscard]] Eigen::Vector3d Hand(const mjData& data) const;
-  // Whether both finger pads touch the geom.
-  [[nodiscard]] bool Grasps(const mjData& data, int geom) const;
+  [[nodiscard]] Eigen::Vector3d Hand(const mjData& data) const {
+    return VectorAt(data.site_xpos, hand_);
+  }
+  // Whether both finger pads touch the object.
+  [[nodiscard]] bool Grasps(const mjData& data, const Geoms& object) const;
 
  private:
-  const int first_joint_, first_position_, first_motor_, first_finger_motor_, hand_;
-  const std::array<int, 2> pads_;
-  OperationalSpaceController controller_;
-  double gripper_command_ = 0;
-  double gripper_direction_ = 0;
+  const int first_joint_, first_position_, hand_;
+  const int first_finger_motor_;  // -1 with no gripper.
+  std::vector<Geoms> pads_;
 };
 
 }  // namespace deguv::robosuite

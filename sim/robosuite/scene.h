@@ -3,26 +3,30 @@
 
 #include <string>
 
-#include "sim/model.h"
+#include "sim/composing.h"
 
 namespace deguv::robosuite {
 
-inline constexpr int kHorizon = 500;
-inline constexpr int kPhysicsSteps = 25;  // Of 2 ms, for control at 20 Hz.
+// The room in arenas/NAME_arena.xml, with robosuite's physics options.
+absl::StatusOr<Spec> Arena(const std::string& name);
+// Centres the top of the arena's table on `top`.
+void PlaceTable(mjSpec& scene, const Eigen::Vector3d& top, const Eigen::Vector3d& size);
+void PlaceCamera(mjSpec& scene, const Eigen::Vector3d& position, const Eigen::Vector4d& quaternion);
 
-// A file among the package's assets.
-Path Asset(const std::string& name);
+// Adds Panda number `index`, on a pedestal that stands at `base`, with or without its gripper.
+absl::Status AddPanda(mjSpec& scene, const Eigen::Vector3d& base, double yaw = 0, int index = 0,
+                      bool gripper = true);
 
-// The room, with robosuite's physics options and a table whose top is centred on `top`.
-absl::StatusOr<Spec> TableArena(const Eigen::Vector3d& top, const Eigen::Vector3d& size);
+// Adds the body in objects/FILE.xml to `parent`, as NAME_object. Its parts' names start with NAME_.
+absl::StatusOr<mjsBody*> AddObject(mjSpec& scene, const std::string& parent,
+                                   const std::string& file, const std::string& name);
 
-// Adds a Panda with its gripper, on a pedestal that stands at `base`.
-absl::Status AddPanda(mjSpec& scene, const Eigen::Vector3d& base);
+// Adds the body NAME_main to `parent`, with one geom, NAME_g0, of a material called NAME.
+mjsBody* AddShape(mjSpec& scene, const std::string& parent, const std::string& name, mjtGeom type,
+                  const Eigen::Vector3d& size, const std::string& texture,
+                  const Eigen::Vector3f& colour = Eigen::Vector3f::Ones());
 
-// Adds the free body NAME_main, with the geoms NAME_g0 to touch and NAME_g0_vis to see.
-void AddBox(mjSpec& scene, const std::string& name, double half_size, const std::string& texture);
-
-// Gives that box, in a compiled model, another size at the same density.
-void ResizeBox(mjModel& model, const std::string& name, const Eigen::Vector3d& half_size);
+// Stretches that box or cylinder, in a compiled model, at the same density.
+void StretchShape(mjModel& model, const std::string& name, const Eigen::Vector3d& factors);
 
 }  // namespace deguv::robosuite

@@ -8,6 +8,7 @@
 
 #include "common/random.h"
 #include "common/status.h"
+#include "sim/placement.h"
 #include "sim/tasks.h"
 
 namespace deguv {
@@ -22,9 +23,10 @@ constexpr uint16_t kWallMillimetres = 900;
 
 class Point final : public Environment {
  public:
-  void Reset(uint64_t seed, int /*scene*/) override {
+  absl::Status Reset(uint64_t seed, int /*scene*/) override {
     random_ = Random(DeriveSeed(seed, Stream::kReset));
     place_ = {random_.Uniform(-kRange, kRange), random_.Uniform(-kRange, kRange)};
+    return absl::OkStatus();
   }
 
   Outcome Step(std::span<const float> action) override {
@@ -62,11 +64,9 @@ TaskInfo PointTask() {
           .description = "Point at a square that only depth shows: a quick check of the system",
           .modes = {"train"},
           .horizon = kHorizon,
-          .has_arm = false,
-          .summed_commands = 0,
           .action_size = [](const Config&) { return 2; },
           .make = [](const Config&, const EnvironmentOptions& options) -> MadeEnvironment {
-            if (!options.placement.empty()) return Invalid("toy/Point takes no placement");
+            RETURN_IF_ERROR(ReadPlacement(options, {}));
             return std::make_unique<Point>();
           }};
 }

@@ -11,7 +11,10 @@ class Counter final : public Environment {
   explicit Counter(int terminal_at = -1, int diverges_at = -1)
       : terminal_at_(terminal_at), diverges_at_(diverges_at) {}
 
-  void Reset(uint64_t /*seed*/, int /*scene*/) override { steps_ = 0; }
+  absl::Status Reset(uint64_t /*seed*/, int /*scene*/) override {
+    steps_ = 0;
+    return absl::OkStatus();
+  }
   Outcome Step(std::span<const float> /*action*/) override {
     ++steps_;
     return {.reward = 1,
@@ -33,7 +36,8 @@ class Counter final : public Environment {
 Game PlayOut(const Counter& counter, int frame_limit) {
   Game game(std::make_unique<Counter>(counter), TestConfig("frame_stack: 3"),
             {.image_size = 2, .action_size = 1, .state_size = 2});
-  for (game.Begin(0, 0, frame_limit); !game.over();) game.Advance(std::array{0.5F});
+  EXPECT_TRUE(game.Begin(0, 0, frame_limit).ok());
+  while (!game.over()) game.Advance(std::array{0.5F});
   return game;
 }
 
@@ -74,9 +78,11 @@ TEST(GameTest, KeptMasksGiveTheSameActionsAsFreshOnes) {
     const at::NoGradGuard no_grad;
     Game first(task.make(config, {}).value(), config, task.LayoutFor(config));
     Game second(task.make(config, {}).value(), config, task.LayoutFor(config));
-    first.Begin(1, 0, 100);
+    ASSERT_OK(first.Begin(1, 0, 100));
     for (int decision = 0; decision < 12; ++decision) {
-      if (decision % 7 == 0) second.Begin(decision, 0, 100);
+      if (decision % 7 == 0) {
+        ASSERT_OK(second.Begin(decision, 0, 100));
+      }
       if (!keep) first.ForgetMasks();
       Game::Play(policy, std::array{&first, &second}, at::ones({2, 4}));
     }
@@ -95,7 +101,7 @@ TEST(GameTest, ABatchPlaysExactlyAsItsGamesDoSingly) {
     std::vector<Game> games;
     for (uint64_t i = 0; i < 6; ++i) {
       games.emplace_back(task.make(config, {.seed = i % 3}).value(), config, layout);
-      games.back().Begin(i % 3, 0, 100);
+      ASSERT_OK(games.back().Begin(i % 3, 0, 100));
     }
     for (int decision = 0; decision < 8; ++decision) {
       const Tensor noise = at::randn({3, layout.action_size});

@@ -30,8 +30,8 @@ absl::Status Record(const Path& path, const std::string& yaml) {
   ASSIGN_OR_RETURN(auto environment, task->make(config, {}));
   Game game(std::move(environment), config, layout);
   Exploration exploration(config.seed, layout.action_size, 0);
-  for (game.Begin(config.seed, 0, kFrames); !game.over();)
-    game.Advance(exploration.UniformAction());
+  RETURN_IF_ERROR(game.Begin(config.seed, 0, kFrames));
+  while (!game.over()) game.Advance(exploration.UniformAction());
 
   Config still = config;
   still.shift = 0;

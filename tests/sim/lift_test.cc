@@ -1,82 +1,18 @@
-#include <set>
-
-#include "sim/robosuite/modes.h"
-#include "sim/tasks.h"
-#include "tests/helpers.h"
+#include "tests/sim/playing.h"
 
 namespace deguv {
 namespace {
 
-std::unique_ptr<Environment> MakeLift(const EnvironmentOptions& options,
-                                      const std::string& yaml = "preset: paper") {
-  return FindTask("robosuite/Lift").value()->make(TestConfig(yaml), options).value();
-}
-
-struct Played {
-  std::vector<float> rewards;
-  std::vector<double> positions;
-  Frame frame{40};
-};
-
-Played Play(Environment& lift, uint64_t seed, int scene, bool render_always = false) {
-  Played played;
-  Random random(seed);
-  lift.Reset(seed, scene);
-  for (int step = 0; step < 6; ++step) {
-    if (render_always) lift.Render(played.frame);
-    std::vector<float> action(7);
-    for (float& value : action) value = static_cast<float>(random.Uniform(-1, 1));
-    played.rewards.push_back(lift.Step(action).reward);
-  }
-  played.positions = lift.Positions();
-  lift.Render(played.frame);
-  return played;
-}
-
-TEST(LiftTest, ModesChangeThePictureAndNothingElse) {
-  const Played train = Play(*MakeLift({}), 5, 0);
-  std::set<std::vector<uint8_t>> pictures = {train.frame.colour};
-  for (const char* mode : {"easy", "medium", "hard"}) {
-    for (int scene = 0; scene < kScenesPerMode; ++scene) {
-      const Played other = Play(*MakeLift({.mode = mode}), 5, scene);
-      EXPECT_EQ(other.rewards, train.rewards);
-      EXPECT_EQ(other.positions, train.positions);
-      EXPECT_EQ(other.frame.depth, train.frame.depth);
-      EXPECT_EQ(other.frame.geoms, train.frame.geoms);
-      EXPECT_TRUE(pictures.insert(other.frame.colour).second) << mode << scene;
-    }
-  }
-}
-
-TEST(LiftTest, ASeedGivesOnePictureWhateverWasDrawnBefore) {
-  for (const std::string& mode : robosuite::ModeNames()) {
-    const auto used = MakeLift({.mode = mode});
-    Play(*used, 1, 3, /*render_always=*/true);
-    const Played again = Play(*used, 2, 4, /*render_always=*/true);
-    const Played fresh = Play(*MakeLift({.mode = mode}), 2, 4);
-    EXPECT_EQ(again.positions, fresh.positions) << mode;
-    EXPECT_EQ(again.frame.colour, fresh.frame.colour) << mode;
-  }
-}
-
-TEST(LiftTest, NoTextureServesTwoModesOrBothSets) {
-  std::set<std::string> used = {"ceramic.png", "light-gray-floor-tile.png",
-                                "light-gray-plaster.png", "red-wood.png"};
-  for (const char* mode : {"easy", "medium", "hard"}) {
-    for (const Appearances set : {Appearances::kTest, Appearances::kValidation}) {
-      for (const std::string& file : robosuite::TexturePool(mode, set))
-        EXPECT_TRUE(used.insert(file).second) << file;
-      ASSERT_NE(MakeLift({.mode = mode, .appearances = set}), nullptr);
-    }
-  }
+std::unique_ptr<Environment> MakeLift(const Settings& settings = {}) {
+  return Playground("robosuite/Lift", settings).Make();
 }
 
 TEST(LiftTest, ResetsCoverTheStatedRanges) {
-  const auto lift = MakeLift({});
+  const auto lift = MakeLift();
   double widest = 0;
   double squares = 0;
   for (int seed = 0; seed < 400; ++seed) {
-    lift->Reset(seed, 0);
+    ASSERT_OK(lift->Reset(seed, 0));
     const std::vector<double> q = lift->Positions();
     squares += q[0] * q[0];
     widest = std::max({widest, std::abs(q[9]), std::abs(q[10])});
@@ -88,10 +24,10 @@ TEST(LiftTest, ResetsCoverTheStatedRanges) {
 }
 
 TEST(LiftTest, PositionControlIsPoseControlWithoutTurns) {
-  const auto pose = MakeLift({});
-  const auto position = MakeLift({}, "controller: osc_position");
-  pose->Reset(1, 0);
-  position->Reset(1, 0);
+  const auto pose = MakeLift();
+  const auto position = MakeLift({{"controller", "osc_position"}});
+  ASSERT_OK(pose->Reset(1, 0));
+  ASSERT_OK(position->Reset(1, 0));
   for (int step = 0; step < 5; ++step) {
     pose->Step(std::vector<float>{0.5, -1, 0.2, 0, 0, 0, 1});
     position->Step(
@@ -102,11 +38,84 @@ TEST(LiftTest, PositionControlIsPoseControlWithoutTurns) {
 }
 
 TEST(LiftTest, ReportsDivergenceAndRecoversAtTheNextReset) {
-  const auto lift = MakeLift({});
-  lift->Reset(1, 0);
+  const auto lift = MakeLift();
+  ASSERT_OK(lift->Reset(1, 0));
   EXPECT_TRUE(lift->Step(std::vector<float>(7, NAN)).diverged);
-  lift->Reset(1, 0);
+  ASSERT_OK(lift->Reset(1, 0));
   EXPECT_FALSE(lift->Step(std::vector<float>(7)).diverged);
+}
+
+// Lowers the open hand on the object at the origin, closes it and rises.
+std::vector<Outcome> Grasp(Environment& lift, std::vector<double> start) {
+  EXPECT_TRUE(lift.Reset(1, 0).ok());
+  lift.SetPositions(start);
+  std::vector<Outcome> outcomes;
+  for (const auto& [steps, action] : std::vector<std::pair<int, std::vector<float>>>{
+           {17, {0.47, 0, -1, -1}}, {8, {0, 0, 0, 1}}, {12, {0, 0, 1, 1}}}) {
+    for (int i = 0; i < steps; ++i) outcomes.push_back(lift.Step(action));
+  }
+  return outcomes;
+}
+
+const std::vector<double> kRestingPanda = {0, 0.196, 0, -2.618, 0, 2.942, 0.785, 0.02, -0.02};
+const Settings kHeldHand = {{"controller", "osc_position"}};
+
+std::vector<double> WithCubesAt(const std::vector<double>& ys) {
+  std::vector<double> positions = kRestingPanda;
+  for (const double y : ys) positions.insert(positions.end(), {0, y, 0.825, 1, 0, 0, 0});
+  return positions;
+}
+
+TEST(LiftTest, ItsTaskFileGivesTheSameRewards) {
+  const auto built_in = Playground("robosuite/Lift", kHeldHand)
+                            .Make({.placement = {{"cube_half_size", {0.02, 0.02, 0.02}}}});
+  const auto from_file = Playground(DEGUV_EXAMPLES "/lift.yaml", kHeldHand).Make();
+  const auto expected = Grasp(*built_in, WithCubesAt({0}));
+  const auto outcomes = Grasp(*from_file, WithCubesAt({0}));
+  EXPECT_EQ(expected.back().success, true);
+  EXPECT_TRUE(std::ranges::any_of(
+      expected, [](const Outcome& o) { return o.reward > 0.45 && o.reward < 1; }));
+  for (size_t i = 0; i < expected.size(); ++i) {
+    EXPECT_NEAR(outcomes[i].reward, expected[i].reward, 1e-6) << i;
+    EXPECT_EQ(outcomes[i].success, expected[i].success) << i;
+  }
+}
+
+TEST(LiftRedTest, OnlyTheRedCubeCounts) {
+  const auto lift = Playground("robosuite/LiftRed", kHeldHand).Make();
+  EXPECT_EQ(Grasp(*lift, WithCubesAt({0, 0.1, -0.1})).back().success, true);
+  EXPECT_EQ(Grasp(*lift, WithCubesAt({0.1, 0, -0.1})).back().success, false);
+  EXPECT_GT(lift->Positions()[9 + 7 + 2], 0.84);  // It did lift the green one.
+}
+
+TEST(LiftRedTest, DepthCannotTellTheCubesApartAndColourAlwaysCan) {
+  const Playground playground("robosuite/LiftRed", {{"image_size", "84"}});
+  for (const std::string& mode : playground.task.modes) {
+    const auto lift = playground.Make({.mode = mode});
+    ASSERT_OK(lift->Reset(1, 4));
+    std::array<Frame, 3> frames = {Frame(84), Frame(84), Frame(84)};
+    for (int middle = 0; middle < 3; ++middle) {
+      std::vector<double> ys = {0, 0.1, -0.1};
+      std::swap(ys[0], ys[middle]);
+      lift->SetPositions(WithCubesAt(ys));
+      lift->Render(frames[middle]);
+      const auto at = [&](int channel) {
+        return frames[middle].colour[channel * 84 * 84 + 44 * 84 + 42];
+      };
+      EXPECT_GT(at(middle), 2 * std::max(at((middle + 1) % 3), at((middle + 2) % 3))) << mode;
+      EXPECT_TRUE(frames[middle].depth == frames[0].depth);
+    }
+  }
+}
+
+TEST(LiftRedTest, TheRedCubeTakesEachPlaceAsOften) {
+  const auto lift = Playground("robosuite/LiftRed").Make();
+  std::array<int, 3> counts{};
+  for (int seed = 0; seed < 600; ++seed) {
+    ASSERT_OK(lift->Reset(seed, 0));
+    ++counts.at(std::lround(lift->Positions()[10] / 0.1) + 1);
+  }
+  for (const int count : counts) EXPECT_NEAR(count, 200, 40);
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+// A configuration and its task.
+#pragma once
+
+#include "sim/tasks.h"
+
+namespace deguv {
+
+struct Experiment {
+  // Makes and resets each of the modes, so that pictures which cannot be read are found out now.
+  // Returns where each one's come from.
+  [[nodiscard]] absl::StatusOr<std::map<std::string, std::string>> TryModes(
+      const std::vector<std::string>& modes) const;
+  // The modes that were typed, in the task's spelling. None means its usual ones, and "all" all.
+  [[nodiscard]] absl::StatusOr<std::vector<std::string>> ChooseModes(
+      const std::vector<std::string>& typed) const;
+  [[nodiscard]] Appearances appearances() const {
+    return config.appearances == "test" ? Appearances::kTest : Appearances::kValidation;
+  }
+
+  Config config;
+  const TaskInfo* task;
+};
+
+// A name for files that belong to the task.
+std::string FileNameFor(const std::string& task);
+
+}  // namespace deguv
