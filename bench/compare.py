@@ -14,7 +14,7 @@ from measure import HERE, Bench, MeasurementError, Result, precision
 from peers import peer_python
 from whole_run import whole_run
 
-WORKS = ("env", "actor", "update-paper", "update-quick", "replay", "run")
+WORKS = ("env", "actor", "update-paper", "update-quick", "replay", "run", "tasks", "modes")
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 
 Round = Iterator[tuple[str, Result]]  # Ours first. Peers are given the sizes that it reports.
@@ -32,6 +32,30 @@ def stepping(bench: Bench, work: str) -> Round:
     else:
         acting = bench.measure(*script, "--render", "--policy", environment=ONE_THREAD)
         yield "robosuite, OSMesa, PyTorch policy", acting
+
+
+def stepping_task(bench: Bench, task: str) -> Round:
+    suite, name = task.split("/")
+    yield "deguv", bench.ours("env", "--task", task)
+    if suite == "dmc":
+        script = peer_python("dm_control"), HERE / "dm_control_env.py"
+        yield "dm_control, OSMesa", bench.measure(*script, "--task", name, environment=ONE_THREAD)
+    elif suite == "robosuite":  # It has no LiftRed, and its Lift is less work.
+        script = peer_python("robosuite"), HERE / "robosuite_env.py"
+        options = "--program", bench.program, "--task", name.removesuffix("Red")
+        for label, flags in (("no rendering", []), ("OSMesa", ["--render"])):
+            yield (
+                f"robosuite, {label}",
+                bench.measure(*script, *options, *flags, environment=ONE_THREAD),
+            )
+
+
+def stepping_modes(bench: Bench, task: Result) -> Round:
+    for mode in task["modes"]:
+        yield (
+            "deguv" if mode == "train" else mode,
+            bench.ours("env", "--task", task["name"], "--mode", mode),
+        )
 
 
 def updating(bench: Bench, preset: str) -> Round:
@@ -61,6 +85,16 @@ def figures(bench: Bench, work: str) -> Iterator[tuple[str, str, float]]:
     """One round's, each as its unit, whose it is, and its value."""
     if work == "run":
         yield from ((unit, "deguv", value) for unit, value in whole_run(bench).items())
+        return
+    if work in ("tasks", "modes"):
+        for task in bench.deguv("list")["tasks"]:
+            each = (
+                stepping_task(bench, task["name"])
+                if work == "tasks"
+                else stepping_modes(bench, task)
+            )
+            unit = f"{task['name']}, frames_per_second"
+            yield from ((unit, name, result["frames_per_second"]) for name, result in each)
         return
     if work.startswith("update-"):
         results = updating(bench, work.removeprefix("update-"))

@@ -1,4 +1,4 @@
-"""Times robosuite's Lift as `deguv bench env` and `bench actor` time ours. Prints JSON."""
+"""Times a robosuite task as `deguv bench env` and `bench actor` time ours. Prints JSON."""
 
 import argparse
 import json
@@ -17,6 +17,7 @@ from timing import rate
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, required=True, help="deguv, for its paper preset")
+    parser.add_argument("--task", default="Lift")
     parser.add_argument("--render", action="store_true", help="RGB-D once per decision, by OSMesa")
     parser.add_argument("--policy", action="store_true", help="act by PyTorch, not at random")
     parser.add_argument("--seconds", type=int, required=True)
@@ -26,9 +27,9 @@ def main() -> None:
     os.environ["LP_NUM_THREADS"] = "0"  # Mesa draws on the calling thread.
     import robosuite
 
-    lift = robosuite.make(
-        "Lift",
-        robots="Panda",
+    env = robosuite.make(
+        arguments.task,
+        robots=["Panda"] * (2 if arguments.task.startswith("TwoArm") else 1),
         controller_configs=robosuite.load_controller_config(default_controller="OSC_POSE"),
         reward_shaping=True,
         horizon=500,
@@ -39,28 +40,28 @@ def main() -> None:
     )
     random = np.random.default_rng(1)
     size = config.image_size
-    agent = Agent(config, 0, lift.action_dim, overlays=torch.empty(0))
+    agent = Agent(config, 0, env.action_dim, overlays=torch.empty(0))
     stack: deque[tuple[torch.Tensor, torch.Tensor]] = deque(maxlen=config.frame_stack)
 
     @torch.inference_mode()
     def decide() -> object:
         if arguments.render:
-            colour, depth = lift.sim.render(size, size, camera_name="agentview", depth=True)
+            colour, depth = env.sim.render(size, size, camera_name="agentview", depth=True)
         if not arguments.policy:
-            return random.uniform(-1, 1, lift.action_dim)
+            return random.uniform(-1, 1, env.action_dim)
         stack.append((torch.from_numpy(colour).permute(2, 0, 1), 1000 * torch.from_numpy(depth)))
         stack.extend([stack[-1]] * (config.frame_stack - len(stack)))
         colours, depths = (torch.stack(pictures)[None] for pictures in zip(*stack, strict=True))
         seen = Observation(colours, depths, torch.empty(1, 0))
         features = agent.encoder(agent.views(seen)[0])
-        return agent.actor(features, seen.state, torch.randn(1, lift.action_dim))[0][0].numpy()
+        return agent.actor(features, seen.state, torch.randn(1, env.action_dim))[0][0].numpy()
 
-    def play(frames: int = lift.horizon) -> int:
-        lift.reset()
+    def play(frames: int = env.horizon) -> int:
+        env.reset()
         for frame in range(frames):
             if frame % config.action_repeat == 0:
                 action = decide()
-            lift.step(action)
+            env.step(action)
         return frames
 
     print(json.dumps({"frames_per_second": rate(play, arguments.seconds, lambda: play(20))}))

@@ -41,17 +41,23 @@ using Row = Eigen::Array<float, 32, 1>;  // Pixels that are computed together.
 // A travelling plane wave over the unit square.
 struct Wave {
   Wave(Random& random, double cycles)
-      : along_x(random.Normal() * cycles * kTurn),
-        along_y(random.Normal() * cycles * kTurn),
+      : along_x(random.Normal() * cycles),
+        along_y(random.Normal() * cycles),
         speed(random.Uniform(-0.15, 0.15)),
         phase(random.Uniform(0, kTurn)) {}
 
+  // A sine to three digits, from two parabolas.
   [[nodiscard]] Row At(const Row& x, const Row& y, int step) const {
-    const auto start = static_cast<float>(std::fmod(speed * step + phase, kTurn));
-    return (static_cast<float>(along_x) * x + static_cast<float>(along_y) * y + start).sin();
+    constexpr float kRounder = 3 << 22;  // Adding it pushes the fraction out of a float.
+    const auto start = static_cast<float>(std::fmod((speed * step + phase) / kTurn, 1));
+    Row turns = static_cast<float>(along_x) * x + static_cast<float>(along_y) * y + start;
+    turns -= (turns + kRounder) - kRounder;
+    const Row rough = turns * (8 - 16 * turns.abs());
+    return rough * (0.775F + 0.225F * rough.abs());
   }
 
-  double along_x, along_y, speed, phase;
+  double along_x, along_y;  // In cycles.
+  double speed, phase;      // In radians.
 };
 
 }  // namespace

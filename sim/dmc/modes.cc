@@ -70,8 +70,8 @@ absl::StatusOr<Mode> Distract(const mjModel& visual, float floor_opacity, const 
                                                      DavisClips(config.intensity)));
   Mode mode{.pictures = playlist.source};
   // The camera sees two fifths of a side of the sky box. Generated clips have less detail to show.
-  const int side =
-      std::bit_ceil(static_cast<unsigned>(config.image_size)) * (playlist.files.empty() ? 1 : 2);
+  const int side = std::bit_floor(static_cast<unsigned>(std::max(config.image_size, 64))) *
+                   (playlist.files.empty() ? 1 : 4);
   const auto as_sky = [=, floor = GeomsOf(visual, "grid").front()](Image picture, Look& look) {
     look.sky = std::make_shared<Texture>(std::vector{std::move(picture)});
     // OpenGL draws what is transparent twice.

@@ -67,6 +67,9 @@ DrawnBody Assemble(const mjModel& model, Layer layer, const std::vector<Part>& p
   Enclose(triangles, kBoundSplits, body.bounds);
   // Rays must not slip between the two triangles of a table top.
   if (layer == Layer::kStill) rtcSetSceneFlags(body.tree.get(), RTC_SCENE_FLAG_ROBUST);
+  // The long, thin triangles of capsules and cylinders need splitting.
+  if (std::ranges::count(parts, mjGEOM_MESH, &Part::type) == 0)
+    rtcSetSceneBuildQuality(body.tree.get(), RTC_BUILD_QUALITY_HIGH);
   rtcCommitScene(body.tree.get());
   return body;
 }

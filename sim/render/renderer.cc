@@ -8,7 +8,7 @@
 namespace deguv {
 namespace {
 
-constexpr float kFaintestReflection = 0.02;
+constexpr float kFaintReflection = 0.02;
 constexpr int kMostPanes = 4;  // Of glass, one behind another.
 
 bool SameTexels(const Look& a, const Look& b) {
@@ -49,12 +49,13 @@ void Renderer::Render(const mjData& data, const Look& look, Frame& frame) {
   const View view = View::Of(geometry_.model, data, camera_, look.camera, frame.size);
   Complete(data, look, view);
   // Through shadows and the mirror, what moves changes the colour of what does not.
-  const bool secondary = mirror_normal_ || std::ranges::any_of(look_.lights, &Light::casts_shadows);
+  const bool secondary = (mirror_ && mirror_->shows == Layer::kAll) ||
+                         std::ranges::any_of(look_.lights, &Light::casts_shadows);
   const bool retrace =
       stage_.Arrange(data, look_, secondary) || view != view_ || !SameTexels(look_, traced_look_);
   view_ = view;
   if (retrace) TraceStillLayer();
-  surfaces_.resize(still_surfaces_);
+  surfaces_.erase(surfaces_.begin() + still_surfaces_, surfaces_.end());
   if (retrace || secondary || look_.lights != traced_look_.lights ||
       look_.materials != traced_look_.materials || look_.background != traced_look_.background) {
     traced_look_ = look_;
@@ -75,13 +76,13 @@ void Renderer::Complete(const mjData& data, const Look& look, const View& view) 
     light.direction = VectorAt(data.light_xdir, light.id).cast<float>().normalized();
   }
   if (look.headlight) look_.lights.emplace_back(*look.headlight).direction = -view.rotation.col(2);
-  mirror_normal_.reset();
-  if (const auto& mirror = geometry_.mirror) {
-    const Material& material = look.materials[mirror->id];
-    if (material.reflectance >= kFaintestReflection && material.see_through == 0)
-      mirror_normal_ =
-          (BodyPose(data, look, mirror->body) * mirror->pose).linear().col(2).normalized();
-  }
+  mirror_.reset();
+  const std::optional<Part>& part = geometry_.mirror;
+  if (!part || look.materials[part->id].see_through > 0) return;
+  // Even a faint mirror shows the walls' highlights, which OpenGL does not dim.
+  const bool faint = look.materials[part->id].reflectance < kFaintReflection;
+  mirror_ = {part->id, (BodyPose(data, look, part->body) * part->pose).linear().col(2).normalized(),
+             faint ? Layer::kStill : Layer::kAll};
 }
 
 void Renderer::TraceStillLayer() {
@@ -99,6 +100,10 @@ void Renderer::TraceStillLayer() {
     }
   });
   still_surfaces_ = surfaces_.size();
+  for (Surface& surface : surfaces_) {  // In a loop of their own, these overlap in the CPU.
+    if (surface.id < 0 && !look_.background)
+      surface.texel = SkyAt(look_, surface.ray, view_.pixel.y());
+  }
 }
 
 void Renderer::TraceMovingLayer() {
@@ -119,27 +124,31 @@ void Renderer::TraceMovingLayer() {
 }
 
 void Renderer::Record(const Packet& packet, int first, bool over, Pixel& pixel) {
+  const int* const ids = &packet.ids[first];
+  const auto add_surface = [&](int sample, int end_lane) {
+    Surface& surface = surfaces_.emplace_back(packet, first + sample, pixel.index);
+    if (surface.id >= 0)
+      Examine(stage_, look_, packet, first + sample, view_.pixel.y(), end_lane, surface);
+    return static_cast<int>(surfaces_.size()) - 1;
+  };
+  if (std::count(ids, ids + kSamples, ids[0]) == kSamples) {
+    std::copy_n(&packet.far[first], kSamples, pixel.depths.begin());
+    pixel.surfaces.fill(add_surface(0, 0));
+    return;
+  }
   for (int sample = 0; sample < kSamples; ++sample) {
-    const int lane = first + sample;
-    if (over && packet.ids[lane] < 0) continue;
-    pixel.depths[sample] = packet.far[lane];
-    int twin = 0;
-    while (packet.ids[first + twin] != packet.ids[lane]) ++twin;
-    if (twin < sample) {
-      pixel.surfaces[sample] = pixel.surfaces[twin];
-      continue;
-    }
-    pixel.surfaces[sample] = static_cast<int>(surfaces_.size());
-    surfaces_.emplace_back(SurfaceAt(stage_, look_, packet, lane, view_.pixel.y())).pixel =
-        pixel.index;
+    if (over && ids[sample] < 0) continue;
+    pixel.depths[sample] = packet.far[first + sample];
+    const auto twin = std::find(ids, ids + sample, ids[sample]) - ids;
+    pixel.surfaces[sample] =
+        twin < sample ? pixel.surfaces[twin] : add_surface(sample, first + kSamples);
   }
 }
 
 void Renderer::Paint(size_t first_surface, const std::vector<Pixel>& pixels, Frame& frame) {
   const auto surfaces = std::span(surfaces_).subspan(first_surface);
   Illuminate({.look = look_, .occluders = &stage_}, surfaces);
-  if (mirror_normal_)
-    AddReflections(stage_, look_, geometry_.mirror->id, *mirror_normal_, view_.pixel.y(), surfaces);
+  if (mirror_) AddReflections(stage_, look_, *mirror_, view_.pixel.y(), surfaces);
   for (Surface& surface : surfaces) {
     surface.colour = surface.colour.min(1);
     const float share = surface.id >= 0    ? look_.materials[surface.id].see_through
@@ -192,8 +201,8 @@ void Renderer::PaintGlass(Frame& frame) const {
       stage_.Cast(Layer::kGlass, /*cull=*/true, packet);
       for (int lane = 0; lane < kLanes; ++lane) {
         if (packet.ids[lane] < 0) continue;
-        panes.push_back(SurfaceAt(stage_, look_, packet, lane, view_.pixel.y()));
-        panes.back().pixel = pixels[lane / kSamples];
+        Examine(stage_, look_, packet, lane, view_.pixel.y(), 0,
+                panes.emplace_back(packet, lane, pixels[lane / kSamples]));
       }
       packet.origins += packet.directions.colwise() * packet.far;
       packet.far = (packet.ids >= 0).select(limit - packet.far, 0);

@@ -49,7 +49,7 @@ class Renderer {
   Stage stage_;
   Tendons tendons_;
   Look look_;
-  std::optional<Eigen::Vector3f> mirror_normal_;  // If anything shows in the mirror.
+  std::optional<Mirror> mirror_;
 
   View view_;
   Look traced_look_;  // What the still layer was traced and lit for.

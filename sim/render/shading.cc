@@ -126,8 +126,9 @@ void Illuminate(const Lighting& lighting, std::span<Surface> surfaces) {
   });
 }
 
-void AddReflections(const Stage& stage, const Look& look, int id, const Eigen::Vector3f& normal,
-                    float pixel_width, std::span<Surface> surfaces) {
+void AddReflections(const Stage& stage, const Look& look, const Mirror& mirror, float pixel_width,
+                    std::span<Surface> surfaces) {
+  const auto& [id, normal, shows] = mirror;
   std::vector<Surface> images;
   std::vector<Surface*> shown_in;
   const auto mirrors = [&](const Surface& surface) {
@@ -143,10 +144,11 @@ void AddReflections(const Stage& stage, const Look& look, int id, const Eigen::V
     packet.origins += kClearance * normals;
     packet.directions -= normals.colwise() * Lanes(2 * Dot(packet.directions, normals));
     packet.far = kFarAway;
-    stage.Cast(Layer::kAll, /*cull=*/false, packet);
+    stage.Cast(shows, /*cull=*/false, packet);
     for (int i = 0; i < count; ++i) {
       if (packet.ids[i] < 0) continue;  // The sky is not mirrored.
-      images.push_back(SurfaceAt(stage, look, packet, i, pixel_width));
+      Examine(stage, look, packet, i, pixel_width, 0,
+              images.emplace_back(packet, i, batch[i]->pixel));
       shown_in.push_back(batch[i]);
     }
   });

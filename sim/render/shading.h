@@ -16,8 +16,14 @@ struct Lighting {
 
 void Illuminate(const Lighting& lighting, std::span<Surface> surfaces);
 
-// To each surface on the side of part `id` that faces along `normal`, adds what it mirrors.
-void AddReflections(const Stage& stage, const Look& look, int id, const Eigen::Vector3f& normal,
-                    float pixel_width, std::span<Surface> surfaces);
+// The side of a part that faces along `normal`.
+struct Mirror {
+  int id;
+  Eigen::Vector3f normal;
+  Layer shows;
+};
+
+void AddReflections(const Stage& stage, const Look& look, const Mirror& mirror, float pixel_width,
+                    std::span<Surface> surfaces);
 
 }  // namespace deguv

@@ -10,20 +10,55 @@ namespace {
 constexpr int kMostBackFaces = 8;
 constexpr float kJustBeyond = 1.0001;
 
-// Embree's form of the rays. `valid` must be aligned to 64 bytes.
-void Load(const Packet& packet, RTCRay16& rays, int* valid) {
-  Lanes::Map(rays.org_x) = packet.origins.col(0);
-  Lanes::Map(rays.org_y) = packet.origins.col(1);
-  Lanes::Map(rays.org_z) = packet.origins.col(2);
-  Lanes::Map(rays.dir_x) = packet.directions.col(0);
-  Lanes::Map(rays.dir_y) = packet.directions.col(1);
-  Lanes::Map(rays.dir_z) = packet.directions.col(2);
-  Lanes::Map(rays.tnear) = packet.near;
-  Lanes::Map(rays.tfar) = packet.far;
-  Lanes::Map(rays.time) = 0;
-  std::ranges::fill(rays.mask, ~0U);
-  std::ranges::fill(rays.flags, 0);
-  for (int lane = 0; lane < kLanes; ++lane) valid[lane] = packet.far[lane] > 0 ? -1 : 0;
+// Embree's form of `Width` of a packet's rays. A CPU without AVX-512 would trace sixteen singly.
+template <int Width>
+struct Bundle {
+  using Floats = Eigen::Array<float, Width, 1>;
+
+  Bundle(const Packet& packet, int first) {
+    auto& rays = query.ray;
+    const std::array origins = {rays.org_x, rays.org_y, rays.org_z};
+    const std::array directions = {rays.dir_x, rays.dir_y, rays.dir_z};
+    for (int axis = 0; axis < 3; ++axis) {
+      Floats::Map(origins[axis]) = packet.origins.col(axis).segment<Width>(first);
+      Floats::Map(directions[axis]) = packet.directions.col(axis).segment<Width>(first);
+    }
+    Floats::Map(rays.tnear) = packet.near;
+    Floats::Map(rays.tfar) = packet.far.segment<Width>(first);
+    Floats::Map(rays.time) = 0;
+    std::ranges::fill(rays.mask, ~0U);
+    std::ranges::fill(rays.flags, 0);
+    for (int i = 0; i < Width; ++i) valid[i] = rays.tfar[i] > 0 ? -1 : 0;
+  }
+
+  void Intersect(RTCScene tree) {
+    std::ranges::fill(query.hit.geomID, RTC_INVALID_GEOMETRY_ID);
+    RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+    std::get<Width / 16>(std::pair(rtcIntersect8, rtcIntersect16))(valid.data(), tree, &query,
+                                                                   &arguments);
+  }
+
+  void Occlude(RTCScene tree) {
+    RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+    std::get<Width / 16>(std::pair(rtcOccluded8, rtcOccluded16))(valid.data(), tree, &query.ray,
+                                                                 &arguments);
+  }
+
+  std::conditional_t<Width == 16, RTCRayHit16, RTCRayHit8> query;
+  alignas(64) std::array<int, Width> valid;
+};
+
+// Calls `visit` with each bundle of the packet, and its first lane.
+template <typename Visit>
+void InBundles(const Packet& packet, const Visit& visit) {
+  static const bool kWide =
+      rtcGetDeviceProperty(EmbreeDevice(), RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
+  if (kWide) return visit(Bundle<16>(packet, 0), 0);
+  for (const int first : {0, 8}) visit(Bundle<8>(packet, first), first);
 }
 
 Lanes Along(const Vectors& vectors, const Eigen::Vector3f& axis) {
@@ -120,44 +155,38 @@ void Stage::CastAtPlanes(Packet& packet) const {
 }
 
 void Stage::Cast(Layer layer, bool cull, Packet& packet) const {
-  RTCRayHit16 rays;
-  alignas(64) std::array<int, kLanes> valid;
-  Load(packet, rays.ray, valid.data());
-  RTCIntersectArguments arguments;
-  rtcInitIntersectArguments(&arguments);
-  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-  RTCHit16& hit = rays.hit;
-  for (int pass = 0, passed = 1; passed > 0 && pass < kMostBackFaces; ++pass) {
-    std::ranges::fill(hit.geomID, RTC_INVALID_GEOMETRY_ID);
-    rtcIntersect16(valid.data(), tree(layer), &rays, &arguments);
-    valid.fill(0);
-    passed = 0;
-    for (int i = 0; i < kLanes; ++i) {
-      if (hit.geomID[i] == RTC_INVALID_GEOMETRY_ID) continue;
-      const Instance& instance = instances_[hit.instID[0][i]];
-      const Eigen::Vector3f face(hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]);
-      if (cull && (instance.normal_turn * face).dot(packet.Direction(i)) > 0) {
-        rays.ray.tnear[i] = std::exchange(rays.ray.tfar[i], packet.far[i]) * kJustBeyond;
-        valid[i] = -1;
-        ++passed;
-        continue;
+  InBundles(packet, [&](auto&& bundle, int first) {
+    auto& [rays, hit] = bundle.query;
+    for (int pass = 0, passed = 1; passed > 0 && pass < kMostBackFaces; ++pass) {
+      bundle.Intersect(tree(layer));
+      bundle.valid.fill(0);
+      passed = 0;
+      for (int i = 0, lane = first; i < std::ssize(bundle.valid); ++i, ++lane) {
+        if (hit.geomID[i] == RTC_INVALID_GEOMETRY_ID) continue;
+        const Instance& instance = instances_[hit.instID[0][i]];
+        const Eigen::Vector3f face(hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]);
+        if (cull && (instance.normal_turn * face).dot(packet.Direction(lane)) > 0) {
+          rays.tnear[i] = std::exchange(rays.tfar[i], packet.far[lane]) * kJustBeyond;
+          bundle.valid[i] = -1;
+          ++passed;
+          continue;
+        }
+        packet.far[lane] = rays.tfar[i];
+        packet.ids[lane] = instance.first_id + instance.body->parts[hit.geomID[i]].id;
+        packet.hits[lane] = {hit.instID[0][i], hit.geomID[i], hit.primID[i], hit.u[i], hit.v[i]};
       }
-      packet.far[i] = rays.ray.tfar[i];
-      packet.ids[i] = instance.first_id + instance.body->parts[hit.geomID[i]].id;
-      packet.hits[i] = {hit.instID[0][i], hit.geomID[i], hit.primID[i], hit.u[i], hit.v[i]};
     }
-  }
+  });
 }
 
 Lanes Stage::Unshadowed(const Packet& packet) const {
-  RTCRay16 rays;
-  alignas(64) std::array<int, kLanes> valid;
-  Load(packet, rays, valid.data());
-  RTCOccludedArguments arguments;
-  rtcInitOccludedArguments(&arguments);
-  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-  rtcOccluded16(valid.data(), tree(Layer::kAll), &rays, &arguments);
-  return (Lanes::Map(rays.tfar) >= 0).cast<float>();
+  Lanes open;
+  InBundles(packet, [&](auto&& bundle, int first) {
+    bundle.Occlude(tree(Layer::kAll));
+    for (int i = 0; i < std::ssize(bundle.valid); ++i)
+      open[first + i] = bundle.query.ray.tfar[i] >= 0 ? 1 : 0;
+  });
+  return open;
 }
 
 }  // namespace deguv

@@ -11,6 +11,19 @@ using Eigen::Vector3f;
 
 constexpr float kLeastFacing = 0.05;  // Bounds the blur of a texture seen edge-on.
 
+const DrawnPart& PartAt(const Stage& stage, const Packet::Hit& hit) {
+  return stage.instances()[hit.instance].body->parts[hit.part];
+}
+
+Vector3f WeightsOf(const Packet::Hit& hit) { return {1 - hit.u - hit.v, hit.u, hit.v}; }
+
+// Not of unit length.
+Vector3f NormalAt(const Stage& stage, const Packet::Hit& hit) {
+  const DrawnPart& part = PartAt(stage, hit);
+  return stage.instances()[hit.instance].normal_turn *
+         (part.rotation * (part.shape.normals[hit.triangle] * WeightsOf(hit)));
+}
+
 // In these, `footprint` is the pixel's width on the surface, in metres.
 
 Colour PlaneTexel(const Stage::Plane& plane, const Material& material, const Vector3f& position,
@@ -64,13 +77,8 @@ Colour SkyAt(const Look& look, const Vector3f& ray, float pixel_width) {
   return look.sky->Cube({ray.x(), ray.z(), -ray.y()}, pixel_width) * look.sky_tint.array();
 }
 
-Surface SurfaceAt(const Stage& stage, const Look& look, const Packet& packet, int lane,
-                  float pixel_width) {
-  Surface surface{.id = packet.ids[lane], .ray = packet.Direction(lane)};
-  if (surface.id < 0) {
-    if (!look.background) surface.texel = SkyAt(look, surface.ray, pixel_width);
-    return surface;
-  }
+void Examine(const Stage& stage, const Look& look, const Packet& packet, int lane,
+             float pixel_width, int end_lane, Surface& surface) {
   const float distance = packet.far[lane];
   surface.position = Vector3f(packet.origins.row(lane)) + distance * surface.ray;
   const Material& material = look.materials[surface.id];
@@ -85,15 +93,16 @@ Surface SurfaceAt(const Stage& stage, const Look& look, const Packet& packet, in
     const Stage::Plane& plane = stage.planes()[hit.part];
     surface.normal = plane.pose.linear().col(2);
     if (textured) surface.texel = PlaneTexel(plane, material, surface.position, footprint());
-    return surface;
+    return;
   }
-  const Stage::Instance& instance = stage.instances()[hit.instance];
-  const DrawnPart& part = instance.body->parts[hit.part];
-  const Vector3f weights(1 - hit.u - hit.v, hit.u, hit.v);
-  const Vector3f normal = part.rotation * (part.shape.normals[hit.triangle] * weights);
-  surface.normal = (instance.normal_turn * normal).normalized();
-  if (textured) surface.texel = PartTexel(part, hit.triangle, weights, material, footprint());
-  return surface;
+  surface.normal = NormalAt(stage, hit);
+  for (int other = lane + 1; other < end_lane; ++other) {
+    if (packet.ids[other] == surface.id) surface.normal += NormalAt(stage, packet.hits[other]);
+  }
+  surface.normal.normalize();
+  if (textured)
+    surface.texel =
+        PartTexel(PartAt(stage, hit), hit.triangle, WeightsOf(hit), material, footprint());
 }
 
 }  // namespace deguv

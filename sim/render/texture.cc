@@ -1,8 +1,8 @@
 #include "sim/render/texture.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cmath>
 
 namespace deguv {
 namespace {
@@ -86,15 +86,19 @@ Colour Texture::Flat(float s, float t, float footprint) const {
   return Filter<true>(0, s, t, footprint);
 }
 
-Colour Texture::Cube(const Eigen::Vector3f& direction, float footprint) const {
-  int axis = 0;
-  const float scale = 0.5F / std::max(direction.cwiseAbs().maxCoeff(&axis), 1e-9F);
-  const Eigen::Vector3f p = direction * scale;
-  const size_t face = 2 * axis + (p[axis] < 0 ? 1 : 0);
-  const std::array<float, 6> s = {-p.z(), p.z(), p.x(), p.x(), p.x(), -p.x()};
-  const std::array<float, 6> t = {-p.y(), -p.y(), p.z(), -p.z(), -p.y(), -p.y()};
-  return Filter<false>(pyramids_.size() > face ? face : 0, s[face] + 0.5F, t[face] + 0.5F,
-                       footprint * scale);
+[[gnu::flatten]] Colour Texture::Cube(const Eigen::Vector3f& direction, float footprint) const {
+  const auto on = [&](size_t face, float reach, float s, float t) {
+    const float scale = 0.5F / std::max(reach, 1e-9F);
+    return Filter<false>(face < pyramids_.size() ? face : 0, s * scale + 0.5F, t * scale + 0.5F,
+                         footprint * scale);
+  };
+  const float x = direction.x();
+  const float y = direction.y();
+  const float z = direction.z();
+  if (std::abs(x) >= std::max(std::abs(y), std::abs(z)))
+    return x < 0 ? on(1, -x, z, -y) : on(0, x, -z, -y);
+  if (std::abs(y) >= std::abs(z)) return y < 0 ? on(3, -y, x, -z) : on(2, y, x, z);
+  return z < 0 ? on(5, -z, -x, -y) : on(4, z, x, -y);
 }
 
 }  // namespace deguv

@@ -71,8 +71,13 @@ absl::StatusOr<Spec> Compose() {
     mjsJoint* joint = mjs_addFreeJoint(nut);
     mjs_setName(joint->element, absl::StrCat(name, "_joint0").c_str());
     joint->damping[0] = 0.0005;
+    nut->sleep = mjSLEEP_NEVER;
   }
-  Store(Eigen::Vector3d::Constant(kParked), mjs_findBody(scene.get(), "SquareNut_object")->pos);
+  mjsBody* parked = mjs_findBody(scene.get(), "SquareNut_object");
+  Store(Eigen::Vector3d::Constant(kParked), parked->pos);
+  // Once it lies still, its contacts with the floor need not be solved.
+  parked->sleep = mjSLEEP_ALLOWED;
+  scene->option.enableflags |= mjENBL_SLEEP;
   return scene;
 }
 

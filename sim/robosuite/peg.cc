@@ -59,6 +59,11 @@ absl::StatusOr<Spec> Compose() {
   mjsBody* peg = AddShape(*scene, "robot0_right_hand", "peg", mjGEOM_CYLINDER,
                           {kThinnestPeg, kPegHalfLength, 0}, "green-wood.png");
   Store({0, 0, kPegHalfLength}, peg->pos);
+  mjsGeom* contact =
+      mjs_asGeom(mjs_firstChild(peg, mjOBJ_GEOM, false));  // As robosuite's cylinders.
+  contact->margin = 0.001;
+  Store({1, 0.01, 0.001}, contact->friction);
+  std::ranges::copy(std::array{0.01, 0.5}, contact->solref);
   ASSIGN_OR_RETURN(mjsBody * plate,
                    AddObject(*scene, "robot1_right_hand", "plate-with-hole", "hole"));
   Store({0.11, 0, 0.17}, plate->pos);

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 FEWEST_PIXELS = 4
-SKY = 0.69  # Of the far plane's distance.
+SKY = 0.3  # The sky box has a depth, beyond this share of the far plane's.
 
 
 def save(path, model, colour, metres, parts):
@@ -16,6 +16,6 @@ def save(path, model, colour, metres, parts):
         masks[f"body {model.body(body).name or body}"] = own & (types == mujoco.mjtObj.mjOBJ_GEOM)
     masks["sites"] = types == mujoco.mjtObj.mjOBJ_SITE
     masks["tendons"] = types == mujoco.mjtObj.mjOBJ_TENDON
-    known = metres < min(65, SKY * model.vis.map.zfar * model.stat.extent)
+    known = (metres < 65.5) & ((ids >= 0) | (metres < SKY * model.vis.map.zfar * model.stat.extent))
     masks = {name: mask for name, mask in masks.items() if mask.sum() >= FEWEST_PIXELS}
     np.savez(path, colour=colour, depth=np.where(known, 1000 * metres, 0), **masks)

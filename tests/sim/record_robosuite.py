@@ -41,7 +41,7 @@ def door(data):
     yield from (grip(OPEN, back=0.1) for _ in range(25))
     yield from (grip(OPEN) for _ in range(20))
     yield from (grip(CLOSED, turn) for turn in np.linspace(0, 1.6, 40))
-    yield from (grip(CLOSED, 1.3, back=0.08) for _ in range(40))
+    yield from (grip(CLOSED, 1.3, back=0.08) for _ in range(22))
 
 
 def nut(data):
