@@ -37,6 +37,12 @@ def toy(**values):
     return ["--task", "toy/Point", *settings(**(small | values))]
 
 
+def briefly(**values):
+    """Arguments for an episode or two of any task, and one for each mode."""
+    small = {"random_transitions": 20, "update_ratio": 0.05, "overlay_images": 8, "eval_every": 0}
+    return ["--frames", 300, *settings(**(small | {"final_episodes": 1} | values))]
+
+
 def run(*arguments, timeout=300, **options):
     command = [DEGUV, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
@@ -46,6 +52,20 @@ def run_json(*arguments, **options):
     result = run(*arguments, "--json", **options)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_refused(folder, arguments, words):
+    before = contents(folder)
+    result = run(*arguments, cwd=folder)
+    assert (result.returncode, result.stdout) == (2, ""), result.stderr
+    message = result.stderr.splitlines()[-1]
+    assert message.startswith("deguv: ")
+    assert words in message
+    assert contents(folder) == before
 
 
 def wait_until(condition, seconds=60, pause=0.05):

@@ -124,22 +124,23 @@ void Renderer::TraceMovingLayer() {
 }
 
 void Renderer::Record(const Packet& packet, int first, bool over, Pixel& pixel) {
-  const int* const ids = &packet.ids[first];
   const auto add_surface = [&](int sample, int end_lane) {
     Surface& surface = surfaces_.emplace_back(packet, first + sample, pixel.index);
     if (surface.id >= 0)
       Examine(stage_, look_, packet, first + sample, view_.pixel.y(), end_lane, surface);
     return static_cast<int>(surfaces_.size()) - 1;
   };
-  if (std::count(ids, ids + kSamples, ids[0]) == kSamples) {
+  if (packet.Alike(first, first + 1) && packet.Alike(first, first + 2) &&
+      packet.Alike(first, first + 3)) {
     std::copy_n(&packet.far[first], kSamples, pixel.depths.begin());
     pixel.surfaces.fill(add_surface(0, 0));
     return;
   }
   for (int sample = 0; sample < kSamples; ++sample) {
-    if (over && ids[sample] < 0) continue;
+    if (over && packet.ids[first + sample] < 0) continue;
     pixel.depths[sample] = packet.far[first + sample];
-    const auto twin = std::find(ids, ids + sample, ids[sample]) - ids;
+    int twin = 0;
+    while (twin < sample && !packet.Alike(first + twin, first + sample)) ++twin;
     pixel.surfaces[sample] =
         twin < sample ? pixel.surfaces[twin] : add_surface(sample, first + kSamples);
   }

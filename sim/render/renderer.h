@@ -1,6 +1,6 @@
 // Draws colour, depth and ids by casting rays.
 //
-// Each pixel takes four rays and is shaded once for each part that they hit, like OpenGL's
+// Each pixel takes four rays and is shaded once for each part or facet that they hit, like OpenGL's
 // multisampling. What does not move is traced once for each view and kept, and a layer's trees are
 // searched only where its bodies might be.
 #pragma once

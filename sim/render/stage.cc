@@ -172,8 +172,11 @@ void Stage::Cast(Layer layer, bool cull, Packet& packet) const {
           continue;
         }
         packet.far[lane] = rays.tfar[i];
-        packet.ids[lane] = instance.first_id + instance.body->parts[hit.geomID[i]].id;
-        packet.hits[lane] = {hit.instID[0][i], hit.geomID[i], hit.primID[i], hit.u[i], hit.v[i]};
+        const DrawnPart& part = instance.body->parts[hit.geomID[i]];
+        packet.ids[lane] = instance.first_id + part.id;
+        packet.hits[lane] = {hit.instID[0][i], hit.geomID[i],
+                             hit.primID[i],    hit.u[i],
+                             hit.v[i],         part.shape.mesh ? face : Eigen::Vector3f::Zero()};
       }
     }
   });

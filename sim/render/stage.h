@@ -17,6 +17,15 @@ using Vectors = Eigen::Array<float, kLanes, 3>;
 struct Packet {
   [[nodiscard]] Eigen::Vector3f Direction(int lane) const { return directions.row(lane); }
 
+  // Whether one shading serves both rays: they have hit one part, and no crease lies between.
+  [[nodiscard]] bool Alike(int lane, int other) const {
+    if (ids[lane] != ids[other]) return false;
+    if (ids[lane] < 0 || hits[lane].instance == kPlane) return true;
+    const float agreement = hits[lane].facet.dot(hits[other].facet);
+    return agreement * std::abs(agreement) >=
+           0.8F * hits[lane].facet.squaredNorm() * hits[other].facet.squaredNorm();
+  }
+
   Vectors origins, directions;
   float near = 0;
   Lanes far;  // A ray is cast only if this is positive, and a hit lowers it.
@@ -25,6 +34,7 @@ struct Packet {
   struct Hit {
     uint32_t instance, part, triangle;  // A plane has kPlane as its instance.
     float u, v;
+    Eigen::Vector3f facet;  // A mesh triangle's normal, of any length. Otherwise zero.
   };
   static constexpr uint32_t kPlane = ~0U;
   std::array<Hit, kLanes> hits;

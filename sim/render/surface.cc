@@ -97,7 +97,7 @@ void Examine(const Stage& stage, const Look& look, const Packet& packet, int lan
   }
   surface.normal = NormalAt(stage, hit);
   for (int other = lane + 1; other < end_lane; ++other) {
-    if (packet.ids[other] == surface.id) surface.normal += NormalAt(stage, packet.hits[other]);
+    if (packet.Alike(lane, other)) surface.normal += NormalAt(stage, packet.hits[other]);
   }
   surface.normal.normalize();
   if (textured)

@@ -20,7 +20,7 @@ struct Surface {
 
 // Sets the position, normal and texel of a surface that is not the sky. `pixel_width` is at a
 // distance of 1; textures are averaged over it. The normal is averaged over the later rays before
-// `end_lane` that hit the same part, which stands for the pixel's centre.
+// `end_lane` that are alike, which stands for the pixel's centre.
 void Examine(const Stage& stage, const Look& look, const Packet& packet, int lane,
              float pixel_width, int end_lane, Surface& surface);
 

@@ -78,10 +78,10 @@ TEST(GameTest, KeptMasksGiveTheSameActionsAsFreshOnes) {
     const at::NoGradGuard no_grad;
     Game first(task.make(config, {}).value(), config, task.LayoutFor(config));
     Game second(task.make(config, {}).value(), config, task.LayoutFor(config));
-    ASSERT_OK(first.Begin(1, 0, 100));
+    EXPECT_TRUE(first.Begin(1, 0, 100).ok());
     for (int decision = 0; decision < 12; ++decision) {
       if (decision % 7 == 0) {
-        ASSERT_OK(second.Begin(decision, 0, 100));
+        EXPECT_TRUE(second.Begin(decision, 0, 100).ok());
       }
       if (!keep) first.ForgetMasks();
       Game::Play(policy, std::array{&first, &second}, at::ones({2, 4}));
@@ -101,7 +101,7 @@ TEST(GameTest, ABatchPlaysExactlyAsItsGamesDoSingly) {
     std::vector<Game> games;
     for (uint64_t i = 0; i < 6; ++i) {
       games.emplace_back(task.make(config, {.seed = i % 3}).value(), config, layout);
-      ASSERT_OK(games.back().Begin(i % 3, 0, 100));
+      EXPECT_TRUE(games.back().Begin(i % 3, 0, 100).ok());
     }
     for (int decision = 0; decision < 8; ++decision) {
       const Tensor noise = at::randn({3, layout.action_size});

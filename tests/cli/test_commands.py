@@ -5,21 +5,7 @@ import shutil
 
 import pytest
 
-from program import run, run_json, settings, toy
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def assert_refused(folder, arguments, words):
-    before = contents(folder)
-    result = run(*arguments, cwd=folder)
-    assert (result.returncode, result.stdout) == (2, ""), result.stderr
-    message = result.stderr.splitlines()[-1]
-    assert message.startswith("deguv: ")
-    assert words in message
-    assert contents(folder) == before
+from program import assert_refused, run, run_json, settings, toy
 
 
 @pytest.mark.parametrize(
@@ -83,6 +69,7 @@ def test_a_run_directory_is_never_overwritten(tmp_path):
     run_json(*command, cwd=tmp_path)
     assert_refused(tmp_path, [*command, "--seed", 2], "its seed is 1, not 2")
     assert_refused(tmp_path, ["eval", "run", "--modes", "hard"], "unknown mode")
+    assert_refused(tmp_path, ["eval", "run", "--set", "image_size=8"], "eval cannot change")
 
     latest = tmp_path / "run/checkpoints/latest.safetensors"
     latest.write_bytes(latest.read_bytes()[:-1] + b"\x07")
@@ -99,9 +86,9 @@ def test_a_run_directory_is_never_overwritten(tmp_path):
 
 def test_list_names_the_choices():
     listed = run_json("list")
-    assert {"name": "robosuite/Lift", "modes": ["train", "easy", "medium", "hard"]} in listed[
-        "tasks"
-    ]
+    modes = {task["name"]: task["modes"] for task in listed["tasks"]}
+    assert len(modes) == 13
+    assert modes["robosuite/Lift"][:5] == ["train", "easy", "medium", "hard", "cam-easy"]
     assert (listed["algorithms"], listed["presets"]) == (["deguv"], ["quick", "paper"])
 
 
