@@ -20,7 +20,7 @@ class Preview final : public Command {
     config_flags_.Declare(flags, {"task", "preset", "seed"});
     flags.List("--modes", modes_, "Modes to show; by default all");
     flags.Number("--scenes", scenes_, 1, kScenesPerMode, "Rows of colour pictures");
-    flags.Text("--out", path_, "The PNG file to write; by default named after the task");
+    flags.Text("--out", path_, "The PNG file to write; by default TASK-preview.png");
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
@@ -47,7 +47,7 @@ class Preview final : public Command {
       output.json["modes"][mode] = {{"pictures", environment->pictures()}};
       x += pitch;
     }
-    if (path_.empty()) path_ = FileNameFor(experiment.config.task) + ".png";
+    if (path_.empty()) path_ = FileNameFor(experiment.config.task) + "-preview.png";
     RETURN_IF_ERROR(WritePng(path_, sheet));
     output.json["out"] = path_;
     output.text = absl::StrCat(

@@ -32,7 +32,7 @@ class Worker final : public Command {
     ASSIGN_OR_RETURN(const auto metrics, network_.ServeMetrics(network));
     bool resting = false;
     do {
-      const absl::Status status = Work(network, /*quietly=*/resting, stop);
+      absl::Status status = Work(network, /*quietly=*/resting, stop);
       if (!absl::IsCancelled(status)) return status;
       if (!std::exchange(resting, true)) Log(status.message());
     } while (network_.stay() && Sleep(kIdlePeriod, stop));

@@ -24,7 +24,8 @@ Allowed OneOf(std::vector<std::string> choices) { return {.choices = std::move(c
 
 #define KEY(name) #name, &Config::name
 
-std::vector<ConfigKey> MakeKeys() {
+// The run, and the world that it sees.
+std::vector<ConfigKey> SettingKeys() {
   constexpr bool kMayChange = true;
   // clang-format off
   return {
@@ -81,7 +82,14 @@ std::vector<ConfigKey> MakeKeys() {
     {KEY(long_episode_every), {0, 1e6}, "One training episode in this many is long; 0 for none"},
     {KEY(random_transitions), {1, 1e8}, "Transitions of uniform random actions before the first update"},
     {KEY(noise_correlation), {0, 0.999}, "Of the exploration noise from one decision to the next"},
+  };
+  // clang-format on
+}
 
+// The networks, and how they learn.
+std::vector<ConfigKey> MethodKeys() {
+  // clang-format off
+  return {
     {KEY(masker), OneOf({"depth", "none"}), "What the mask is computed from"},
     {KEY(depth_encoding), OneOf({"metric", "wrapped"}), "The masker's input; wrapped is the DeGuV authors' byte, which repeats below 1.06 m"},
     {KEY(depth_centre), {0, 65}, "Metric depth z enters as depth_scale * (depth_centre - z), in metres"},
@@ -197,7 +205,11 @@ std::string ConfigKey::Get(const Config& config) const {
 }
 
 std::span<const ConfigKey> ConfigKeys() {
-  static const std::vector<ConfigKey> kKeys = MakeKeys();
+  static const std::vector<ConfigKey> kKeys = [] {
+    std::vector<ConfigKey> keys = SettingKeys();
+    std::ranges::move(MethodKeys(), std::back_inserter(keys));
+    return keys;
+  }();
   return kKeys;
 }
 

@@ -11,6 +11,7 @@
 namespace deguv {
 namespace {
 
+constexpr double kLargestEpisodeBytes = 250 << 20;  // Pictures may not compress at all.
 constexpr double kProgramBytes = 768 << 20;
 constexpr double kSampleShare = 0.7;  // Of the memory that the update leaves.
 constexpr int kLeastSampleEpisodes = 20;
@@ -61,6 +62,11 @@ double OverlayBytes(const Config& config, const Layout& layout) {
 absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout, int horizon,
                                       int64_t frames_so_far, const Compute& compute) {
   const auto [shortest, longest] = SizeEpisodes(config, horizon);
+  if (const double bytes = 5.0 * layout.pixels() * longest; bytes > kLargestEpisodeBytes) {
+    return Invalid("an episode's pictures would take ", FormatBytes(bytes),
+                   ", and one message carries ", FormatBytes(kLargestEpisodeBytes),
+                   "; lower episode_frames or image_size");
+  }
   const auto room_for = [length = shortest](int64_t transitions) {
     return ReplaySize{.transitions = transitions,
                       .pictures = transitions + transitions / length + 2};

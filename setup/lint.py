@@ -6,15 +6,17 @@ import argparse
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from workspace import ROOT
 
-GCC_ONLY = r"-include \S+cmake_pch\S+|-fopenmp\b|--param=\S+"
+NOT_FOR_CLANG = r"-include \S+cmake_pch\S+|-fopenmp\b|--param=\S+| -[oc] \S+| -O\d"
 
 
 def passes(*command: str | Path) -> bool:
@@ -24,22 +26,54 @@ def passes(*command: str | Path) -> bool:
     return result.returncode == 0
 
 
+def precompile(tools: Path, header: str, flags: str, output: Path) -> bool:
+    words = (
+        "--no-default-config",
+        "-x",
+        "c++-header",
+        "-fpch-instantiate-templates",
+        "-o",
+        output,
+        header,
+    )
+    return passes(tools / "clang", *shlex.split(flags), *words)
+
+
 def tidy(tools: Path, environment: Path, build: Path, sources: list[str]) -> bool:
     """Runs clang-tidy with the build's flags, less those that only GCC understands."""
-    commands = json.loads((build / "compile_commands.json").read_text())
     compiler = next(environment.glob("lib/gcc/*/*/include/c++")).parent.parent
     sysroot = next(environment.glob("*/sysroot"))
-    flags = f" --gcc-install-dir={compiler} --sysroot={sysroot} -isystem {environment}/include"
-    for entry in commands:
-        entry["command"] = re.sub(GCC_ONLY, "", entry["command"]) + flags
+    system = f" --gcc-install-dir={compiler} --sysroot={sysroot} -isystem {environment}/include"
+    entries = json.loads((build / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    # Most of its time goes to parsing, so files that share a header and flags share that work.
+    groups = defaultdict(list)
+    for source in sources:
+        command = commands[ROOT / source].split(maxsplit=1)[1]
+        header = re.search(r"-include (\S+cmake_pch\S+)", command)
+        groups[header[1] if header else "", re.sub(NOT_FOR_CLANG, "", command) + system].append(
+            source
+        )
+
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(
         len(os.sched_getaffinity(0))
     ) as pool:
-        (Path(folder) / "compile_commands.json").write_text(json.dumps(commands))
-        runs = [
-            pool.submit(passes, tools / "clang-tidy", "--quiet", "-p", folder, source)
-            for source in sources
-        ]
+        shared = {
+            key: Path(folder) / f"{index}.pch"
+            for index, (key, members) in enumerate(groups.items())
+            if key[0] and len(members) > 1
+        }
+        if not all(pool.map(lambda key: precompile(tools, key[0], key[1], shared[key]), shared)):
+            return False
+        runs = []
+        for key, members in groups.items():
+            flags = shlex.split(key[1]) + (
+                ["-include-pch", str(shared[key])] if key in shared else []
+            )
+            runs += [
+                pool.submit(passes, tools / "clang-tidy", "--quiet", source, "--", *flags)
+                for source in members
+            ]
         return all(run.result() for run in runs)
 
 

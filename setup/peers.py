@@ -8,21 +8,26 @@ from environments import ensure_environment
 from workspace import Workspace, say
 
 # The conda environment that each builds on, and its calls to pip.
-PEERS = {
+PEERS: dict[str, tuple[str, list[list[str]]]] = {
     # robosuite 1.4 imports termcolor and h5py without declaring them, and fails on newer MuJoCo.
-    "robosuite": ("test", ["robosuite==1.4.0", "mujoco==3.2.7", "termcolor", "h5py"]),
+    "robosuite": ("test", [["robosuite==1.4.0", "mujoco==3.2.7", "termcolor", "h5py"]]),
     # Its labmaze has no wheel for this Python, and the Control Suite does not use that.
     "dm_control": (
         "test",
-        ["mujoco==3.12.0", "dm-env", "dm-tree", "lxml", "pyparsing", "scipy", "tqdm"],
-        ["--no-deps", "dm_control==1.0.45"],
+        [
+            ["mujoco==3.12.0", "dm-env", "dm-tree", "lxml", "pyparsing", "scipy", "tqdm"],
+            ["--no-deps", "dm_control==1.0.45"],
+        ],
     ),
-    "reverb": ("reverb", ["dm-reverb==0.14.0", "tensorflow-cpu==2.14.1", "numpy<2", "safetensors"]),
+    "reverb": (
+        "reverb",
+        [["dm-reverb==0.14.0", "tensorflow-cpu==2.14.1", "numpy<2", "safetensors"]],
+    ),
 }
 
 
 def peer_python(name: str) -> Path:
-    base, *steps = PEERS[name]
+    base, steps = PEERS[name]
     with Workspace() as workspace:
         python = ensure_environment(workspace, base) / "bin/python"
 

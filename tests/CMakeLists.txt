@@ -29,6 +29,8 @@ foreach(program core_tests race_tests tensor_tests)
   target_link_libraries(${program} PRIVATE GTest::gmock GTest::gtest_main)
 endforeach()
 target_compile_options(core_tests PRIVATE -O0)
+target_precompile_headers(core_tests PRIVATE
+  <filesystem> <random> <absl/status/statusor.h> <gmock/gmock.h> <gtest/gtest.h>)
 
 add_executable(record_updates learner/record_updates.cc)
 target_link_libraries(record_updates PRIVATE deguv_actor deguv_learner)

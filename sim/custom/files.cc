@@ -90,7 +90,8 @@ absl::StatusOr<const std::string*> TaskFiles::Read(const Path& path) {
   auto bytes =
       ReadFile(asset ? AssetsFolder().concat(name.substr(kAssets.size())) : Path(name), kMostBytes);
   if (!bytes.ok()) return refusal_ = Invalid(bytes.status().message());
-  if (!asset && (own_bytes_ += std::ssize(*bytes)) > kMostBytes)
+  if (!asset) own_bytes_ += std::ssize(*bytes);
+  if (own_bytes_ > kMostBytes)
     return refusal_ = Invalid("the task's files pass the limit of ", kMostBytes >> 20, " MiB");
   return &(known[name] = *std::move(bytes));
 }

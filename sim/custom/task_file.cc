@@ -124,7 +124,8 @@ TaskSettings ReadTaskSettings(const Field& task, const Recipe& recipe) {
   YAML::Node always;
   always["action_repeat"] = task["action_repeat"].Integer(1, 50, 2);
   always["depth_centre"] = absl::StrCat(TypicalDepth(recipe));
-  always["episode_frames"] = always["long_episode_every"] = 0;
+  always["episode_frames"] = 0;
+  always["long_episode_every"] = 0;
   return {ReadSettings(task["settings"], always),
           ReadSettings(task["quick"], YAML::Node(YAML::NodeType::Map))};
 }

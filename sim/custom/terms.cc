@@ -42,8 +42,9 @@ Term Contacts(const mjModel& model, const Field& field) {
 }
 
 Term Reading(const mjModel& model, const Field& term) {
-  auto [first, count] = FindSensor(model, term["sensor"]);
-  if (term["index"].given()) first += term["index"].Integer(0, std::exchange(count, 1) - 1);
+  const auto [start, size] = FindSensor(model, term["sensor"]);
+  const int first = start + term["index"].Integer(0, size - 1, 0);
+  const int count = term["index"].given() ? 1 : size;
   return [first, count](const mjData& data) {
     return count == 1 ? data.sensordata[first] : mju_norm(data.sensordata + first, count);
   };

@@ -52,7 +52,7 @@ class DepthNoise final : public Effect {
           kFocalLength * kBaseline / depth + strength_ * kMatchingError * random.Normal();
       const double measured =
           kFocalLength * kBaseline / (kDisparityStep * std::round(disparity / kDisparityStep));
-      const bool lost = seen_at > leftmost || !(measured > 0 && measured < UINT16_MAX) ||
+      const bool lost = seen_at > leftmost || measured <= 0 || measured >= UINT16_MAX ||
                         (edge && random.Uniform() < strength_ * kEdgeHoleChance);
       row[x] = lost ? 0 : std::lround(measured);
     }

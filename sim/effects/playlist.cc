@@ -39,7 +39,8 @@ absl::StatusOr<Frames> Decoded(const Path& file, int side, int frames) {
   ASSIGN_OR_RETURN(std::vector<Image> images, ReadVideo(file, side, frames));
   const std::scoped_lock lock(mutex);
   const int64_t bytes = frame_bytes * std::ssize(images);
-  if ((kept_bytes += bytes) > kMostKeptBytes) {
+  kept_bytes += bytes;
+  if (kept_bytes > kMostKeptBytes) {
     kept.clear();
     kept_bytes = bytes;
   }
@@ -113,10 +114,9 @@ absl::StatusOr<Clip> Playlist::Open(int index, int side, int frames) const {
 
 absl::StatusOr<Playlist> ChoosePlaylist(const Config& config, Appearances appearances,
                                         Published published, int count) {
-  const Playlist generated{
-      .count = count,
-      .seed = DeriveSeed(static_cast<uint64_t>(appearances), Stream::kBackground,
-                         static_cast<uint64_t>(published))};
+  Playlist generated{.count = count,
+                     .seed = DeriveSeed(static_cast<uint64_t>(appearances), Stream::kBackground,
+                                        static_cast<uint64_t>(published))};
   if (appearances == Appearances::kValidation) return generated;
   if (const std::string& own = config.video_folder; !own.empty())
     return OfFiles("video_folder", own, "videos in " + own, "", [&] { return FindVideos(own); });

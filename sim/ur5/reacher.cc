@@ -14,11 +14,12 @@ namespace deguv {
 namespace {
 
 using Eigen::Vector3d;
+using std::numbers::pi;
 
 constexpr int kHorizon = 150;
 constexpr int kPhysicsSteps = 10;  // Of 4 ms, for control at 25 Hz.
 constexpr int kJoints = 5;         // The sixth holds still.
-constexpr std::array kRestingAngles = {1.5707, -2.0, 2.1, -3.0415, -1.5707, 3.1415};
+constexpr std::array kRestingAngles = {pi / 2, -2.0, 2.1, 0.1 - pi, -pi / 2, pi};
 constexpr std::array<std::pair<double, double>, kJoints> kBoundsInDegrees = {
     {{50, 140}, {-120, -20}, {0, 135}, {-220, -150}, {-120, -70}}};
 constexpr int kColumns = 160;  // Of the screen, and of the picture that is scored.
@@ -58,7 +59,7 @@ constexpr const char* kRoom = R"(<mujoco>
 class Reacher final : public Task {
  public:
   Reacher(const mjModel& model, bool sparse)
-      : sparse_(sparse), pixel_(2 * std::tan(model.cam_fovy[0] * std::numbers::pi / 360) / kRows) {}
+      : sparse_(sparse), pixel_(2 * std::tan(model.cam_fovy[0] * pi / 360) / kRows) {}
 
   void Reset(Random& random, mjData& data) override {
     std::ranges::copy(kRestingAngles, data.qpos);
@@ -122,6 +123,8 @@ absl::StatusOr<Spec> Compose() {
   return scene;
 }
 
+absl::StatusOr<const Scene*> Room() { return LoadScene("ur5-reacher", Compose); }
+
 absl::StatusOr<Mode> VideoOnScreen(int screen, const Config& config, Appearances appearances) {
   ASSIGN_OR_RETURN(Playlist playlist,
                    ChoosePlaylist(config, appearances, Published::kDmcEasy, kClips));
@@ -140,13 +143,13 @@ absl::StatusOr<Mode> VideoOnScreen(int screen, const Config& config, Appearances
 
 MadeEnvironment Make(const Config& config, const EnvironmentOptions& options) {
   RETURN_IF_ERROR(ReadPlacement(options, {}));
-  ASSIGN_OR_RETURN(const Scene* scene, LoadScene("ur5-reacher", Compose));
+  ASSIGN_OR_RETURN(const Scene* scene, Room());
   EnvironmentParts parts(*scene);
   mjModel& model = *parts.model;
   parts.task = std::make_unique<Reacher>(model, config.reward == "sparse");
   JointSpeedSettings servos{.speed = 0.7, .acceleration = 1.4};
   for (const auto& [low, high] : kBoundsInDegrees)
-    servos.bounds.emplace_back(low * std::numbers::pi / 180, high * std::numbers::pi / 180);
+    servos.bounds.emplace_back(low * pi / 180, high * pi / 180);
   servos.fence = {IdOf(model, mjOBJ_SITE, "attachment_site"),
                   {Vector3d(-0.25, 0.17, 0.37), Vector3d(0.15, 0.5, 0.63)}};
   parts.controllers.push_back(
@@ -176,7 +179,8 @@ TaskInfo ReacherTask() {
            .quick = "{frames: 45000, episode_frames: 0, long_episode_every: 0, credit_window: 600, "
                     "discount: 0.97, strong_augmentation: jitter, overlay_weight: 0.5}"},
       .action_size = [](const Config&) { return kJoints; },
-      .make = Make};
+      .make = Make,
+      .scene = Room};
 }
 
 }  // namespace deguv

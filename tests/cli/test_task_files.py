@@ -89,6 +89,18 @@ def test_joint_velocity_control_keeps_its_speed_and_the_joints_range(folder):
     assert x[-1] == pytest.approx(-0.3, abs=0.005)
 
 
+def test_settings_apply_in_order_and_each_to_its_own_key(folder):
+    change(
+        folder, action_repeat=5, settings={"episode_frames": 7, "n_step": 2}, quick={"N-step": 4}
+    )
+    names = "action_repeat", "depth_centre", "episode_frames", "long_episode_every", "n_step"
+    for preset, n_step in (("paper", 2), ("quick", 4)):
+        keys = run_json("list", "--keys", "--task", folder / "task.yaml", "--preset", preset)[
+            "keys"
+        ]
+        assert [keys[name]["value"] for name in names] == [5, 0.9, 7, 0, n_step]
+
+
 def test_a_file_as_people_save_it_gives_the_same_rewards(folder):
     _, expected, _ = play(folder)
     typed = TASK.replace("horizon: 20", "Horizon: 2e1").replace("actuators,", "ACTUATORS,")
@@ -106,6 +118,7 @@ def test_a_file_as_people_save_it_gives_the_same_rewards(folder):
         ({"camera": {"position": [0, 0, 1], "look_at": [0, 0, 0]}}, "looks along 'up'"),
         ({"horizn": 1}, "did you mean 'horizon'?"),
         ({"horizon": None}, "horizon: it is missing"),
+        ({"horizon": 1e5, "action_repeat": 1}, "lower episode_frames"),
         ({"control_rate": 30}, "whole number of the scene's time steps"),
         ({"reward": {"height": "Tip"}}, "did you mean 'tip'?"),
         ({"reward": {"height": "tip", "joint": "rail"}}, "exactly one of"),

@@ -43,4 +43,4 @@ def test_real_time_training_takes_the_worlds_time(tmp_path):
 def test_preview_draws_a_column_for_each_mode(tmp_path):
     result = run_json("preview", "--task", "dmc/finger-spin", "--scenes", 2, cwd=tmp_path)
     assert len(result["modes"]) == 6
-    assert Image.open(tmp_path / "dmc-finger-spin.png").size == (4 + 6 * 172, 18 + 3 * 172)
+    assert Image.open(tmp_path / "dmc-finger-spin-preview.png").size == (4 + 6 * 172, 18 + 3 * 172)

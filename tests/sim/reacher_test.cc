@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "sim/scene.h"
 #include "tests/sim/playing.h"
 
 namespace deguv {
@@ -46,8 +47,13 @@ TEST(ReacherTest, RewardsAreThoseOfTheRedPixelsThatItDraws) {
   EXPECT_GT(close, 0);
 }
 
-TEST(ReacherTest, JointsKeepToTheirSpeedAccelerationAndBounds) {
-  const auto reacher = Playground(kReacher).Make();
+TEST(ReacherTest, JointsAndHandKeepToTheirLimits) {
+  const Playground playground(kReacher);
+  const auto reacher = playground.Make();
+  const mjModel& model = *playground.task.scene().value()->models.physics;
+  const Data data(mj_makeData(&model));
+  const Eigen::AlignedBox3d fence(Eigen::Vector3d(-0.25, 0.17, 0.37),
+                                  Eigen::Vector3d(0.15, 0.5, 0.63));
   constexpr std::array<std::pair<double, double>, 6> kDegrees = {
       {{50, 140}, {-120, -20}, {0, 135}, {-220, -150}, {-120, -70}, {180, 180}}};
   Random random(1);
@@ -67,6 +73,9 @@ TEST(ReacherTest, JointsKeepToTheirSpeedAccelerationAndBounds) {
         ASSERT_GT(degrees, kDegrees[joint].first - 0.5);
         ASSERT_LT(degrees, kDegrees[joint].second + 0.5);
       }
+      std::ranges::copy(reacher->Positions(), data->qpos);
+      mj_kinematics(&model, data.get());
+      ASSERT_LT(fence.exteriorDistance(Eigen::Vector3d(data->site_xpos)), 0.03);
       ASSERT_FLOAT_EQ(reacher->Proprioception().at(0), reacher->Velocities()[0]);
     }
   }
