@@ -35,6 +35,8 @@ class JointSpeed final : public Controller {
 
  private:
   void KeepWithinFence(const mjData& data);
+  // The speeds, lowered so that each joint can stop before its bounds.
+  [[nodiscard]] Arm::Joints WithinBounds(Arm::Joints speeds) const;
 
   Arm arm_;
   const JointSpeedSettings settings_;

@@ -65,13 +65,14 @@ def test_a_thousand_connections_take_few_threads_and_little_memory(serve):
 
 
 def test_free_actors_outrun_the_ratio_and_a_small_memory_rotates(serve, start):
-    learner, _, status = serve(2, free_running=True, update_ratio=50, resident_transitions=200)
+    learner, _, status = serve(2, free_running=True, update_ratio=50, resident_transitions=2000)
     start("actor", "--learner", learner.address)
     now = wait_until(lambda: (s := status())["updates"] > 300 and s, pause=0.5)
     assert now["transitions"] > 500 + 300 + 5 * now["updates"] / 50
     assert "learner limits" in now["limit"]
-    assert 190 < metric(learner, "learner_resident_transitions") <= 200
-    # A batch of 32 for every 16 that are loaded, once the shards keep up.
+    wait_until(lambda: status()["transitions"] > 4000, pause=0.5)
+    assert 1990 < metric(learner, "learner_resident_transitions") <= 2000
+    # A batch of 32 for every 16 that are loaded.
     wait_until(lambda: 0 < metric(learner, "learner_sample_reuse") < 4, pause=0.5)
 
 
