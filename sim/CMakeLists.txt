@@ -17,8 +17,10 @@ deguv_library(sim
 target_precompile_headers(deguv_sim PRIVATE
   <Eigen/Geometry> <filesystem> <functional> <map> <random> <absl/status/statusor.h>)
 
-file(GLOB renderer render/*.cc)
-set_source_files_properties(${renderer} PROPERTIES COMPILE_OPTIONS -O3)
+if(NOT DEGUV_SANITIZE)
+  file(GLOB renderer render/*.cc)
+  set_source_files_properties(${renderer} PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 # Compiled models are cached under a hash of the sources that compose them.
 file(GLOB composers composing.cc dmc/*.cc robosuite/*.cc ur5/*.cc)

@@ -29,6 +29,11 @@ Named Find(const mjModel& model, const Field& name, const std::vector<mjtObj>& t
   return {types.front(), 0};
 }
 
+Geoms FindGeoms(const mjModel& model, const Field& name) {
+  const auto [type, id] = Find(model, name, {mjOBJ_BODY, mjOBJ_GEOM});
+  return type == mjOBJ_BODY ? Geoms::Below(model, id) : Geoms::One(id);
+}
+
 int FindJoint(const mjModel& model, const Field& name) {
   const int joint = Find(model, name, mjOBJ_JOINT);
   if (!name.failed() && model.jnt_type[joint] != mjJNT_HINGE &&

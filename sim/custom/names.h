@@ -19,6 +19,8 @@ inline int Find(const mjModel& model, const Field& name, mjtObj type) {
   return Find(model, name, std::vector{type}).id;
 }
 
+// One geom, or those of a body and all below it.
+Geoms FindGeoms(const mjModel& model, const Field& name);
 // A hinge or a slide.
 int FindJoint(const mjModel& model, const Field& name);
 // Where its readings start in sensordata, and how many there are.

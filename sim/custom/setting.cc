@@ -113,8 +113,7 @@ std::vector<Role> ReadRoles(const mjModel& visual, const Field& looks) {
       {"object", Role::kObject}, {"robot", Role::kRobot}, {"unchanged", Role::kKept}};
   std::vector<Role> roles = GuessRoles(visual);
   for (const auto& [name, role] : looks.Entries()) {
-    const auto [type, id] = Find(visual, name, {mjOBJ_BODY, mjOBJ_GEOM});
-    const Geoms geoms = type == mjOBJ_BODY ? Geoms::Below(visual, id) : Geoms::One(id);
+    const Geoms geoms = FindGeoms(visual, name);
     std::fill(roles.begin() + geoms.first, roles.begin() + geoms.end,
               kRoles.at(role.Choice({"floor", "wall", "table", "object", "robot", "unchanged"})));
   }

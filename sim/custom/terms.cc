@@ -21,9 +21,10 @@ std::vector<Field> Two(const Field& pair) {
   return {pair, pair};
 }
 
-Geoms GeomsNamed(const mjModel& model, const Field& name) {
-  const auto [type, id] = Find(model, name, {mjOBJ_BODY, mjOBJ_GEOM});
-  return type == mjOBJ_BODY ? Geoms::Below(model, id) : Geoms::One(id);
+Geoms Touchable(const mjModel& model, const Field& name) {
+  const Geoms geoms = FindGeoms(model, name);
+  if (geoms.first == geoms.end) name.Fail(name.Text(), " has no geom that can touch");
+  return geoms;
 }
 
 // One pair of names, or a list of pairs that must all touch.
@@ -33,7 +34,7 @@ Term Contacts(const mjModel& model, const Field& field) {
   std::vector<std::pair<Geoms, Geoms>> pairs;
   for (const Field& pair : given) {
     const std::vector<Field> names = Two(pair);
-    pairs.emplace_back(GeomsNamed(model, names[0]), GeomsNamed(model, names[1]));
+    pairs.emplace_back(Touchable(model, names[0]), Touchable(model, names[1]));
   }
   return [pairs](const mjData& data) {
     return std::ranges::all_of(

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 from program import assert_refused, briefly, run_json, wait_until
 
@@ -89,6 +90,24 @@ def test_joint_velocity_control_keeps_its_speed_and_the_joints_range(folder):
     assert x[-1] == pytest.approx(-0.3, abs=0.005)
 
 
+def test_a_wrist_camera_moves_with_its_body(folder):
+    aim = {"position": [0, 0, 0.2], "look_at": [1, 0, -0.1], "field_of_view": 2}
+    change(folder, camera={"body": "slider", **aim}, attach={"file": "post.xml", "prefix": "p_"})
+    post = '<body pos=".7 0 0"><geom type="box" size=".1 .1 1"/></body>'
+    (folder / "post.xml").write_text(f"<mujoco><worldbody>{post}</worldbody></mujoco>")
+    x, _, _ = play(folder)
+    depths = [
+        Image.open(folder / f"rollout/depth_{step:04}.png").getpixel((42, 42)) for step in (0, 19)
+    ]
+    assert depths == pytest.approx(1000 * np.hypot(1, 0.3) * (0.6 - np.array([0, x[18]])), abs=2)
+
+
+def test_failure_ends_an_episode(folder, tmp_path):
+    change(folder, failure={"height": "tip", "below": 1}, reward={"height": "tip"})
+    result = run_json("train", "--task", folder / "task.yaml", *briefly(frames=60), cwd=tmp_path)
+    assert result["modes"]["train"]["return"] == pytest.approx(0.1)
+
+
 def test_settings_apply_in_order_and_each_to_its_own_key(folder):
     change(
         folder, action_repeat=5, settings={"episode_frames": 7, "n_step": 2}, quick={"N-step": 4}
@@ -122,6 +141,7 @@ def test_a_file_as_people_save_it_gives_the_same_rewards(folder):
         ({"control_rate": 30}, "whole number of the scene's time steps"),
         ({"reward": {"height": "Tip"}}, "did you mean 'tip'?"),
         ({"reward": {"height": "tip", "joint": "rail"}}, "exactly one of"),
+        ({"success": {"contact": ["slider", "goal"]}}, "goal has no geom that can touch"),
         ({"success": {"height": "tip"}}, "needs 'above' or 'below'"),
         ({"controller": {"type": "operational_space", "joints": "rail", "site": "hand"}}, "'hand'"),
         ({"gripper": {"actuators": "servo", "open": 0, "closed": 1}}, "driven twice"),
