@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(deguv VERSION 0.2.0 LANGUAGES CXX)
+project(deguv VERSION 0.3.0 LANGUAGES CXX)
 
 option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
 set(DEGUV_BUNDLE "" CACHE PATH "For the GPU bundle: the folder of pip's torch package")
@@ -36,6 +36,25 @@ function(deguv_library name)
   target_link_libraries(deguv_${name} PUBLIC ${ARG_USES})
 endfunction()
 
-foreach(folder proto common media sim ops policy replay actor learner cli tests)
+# Each file in a folder of parts registers itself under its name: see policy/parts.h.
+function(deguv_part_names result folder)
+  # Watching the folder finds a new file, and unlike CONFIGURE_DEPENDS leaves Ninja idle otherwise.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder})
+  file(GLOB names ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  list(TRANSFORM names REPLACE ".*/(.*)\\.cc$" "\"\\1\"")
+  list(JOIN names "," ${result})
+  return(PROPAGATE ${result})
+endfunction()
+
+# Nothing names a part's symbols, so its objects go into every program that links the library.
+function(deguv_parts library folder)
+  file(GLOB sources ${folder}/*.cc)
+  add_library(deguv_${folder} OBJECT ${sources})
+  target_link_libraries(deguv_${folder} PRIVATE deguv_ops)
+  target_link_libraries(deguv_${library} INTERFACE $<TARGET_OBJECTS:deguv_${folder}>)
+  deguv_use_torch_header(deguv_${folder})
+endfunction()
+
+foreach(folder proto common media sim ops policy replay actor learner report sweep cli tests)
   add_subdirectory(${folder})
 endforeach()

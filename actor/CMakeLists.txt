@@ -1,4 +1,4 @@
 deguv_library(actor
-  SOURCES actor.cc evaluation.cc evaluator.cc game.cc learner_client.cc showcase.cc
+  SOURCES actor.cc evaluation.cc evaluator.cc game.cc learner_client.cc mask_tally.cc showcase.cc
   USES deguv_media deguv_policy deguv_replay deguv_sim)
 deguv_use_torch_header(deguv_actor)

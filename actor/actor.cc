@@ -30,7 +30,11 @@ struct Seat {
 absl::StatusOr<Game> MakeGame(const LearnerClient& learner, uint64_t index) {
   const Config& config = learner.config();
   const uint64_t seed = DeriveSeed(config.seed, Stream::kTrainingEnvironment, index);
-  ASSIGN_OR_RETURN(auto environment, learner.task().make(config, {.seed = seed, .training = true}));
+  ASSIGN_OR_RETURN(auto environment,
+                   learner.task().make(config, {.mode = config.train_mode,
+                                                .appearances = Appearances::kValidation,
+                                                .seed = seed,
+                                                .training = true}));
   return Game(std::move(environment), config, learner.task().LayoutFor(config));
 }
 
@@ -135,7 +139,8 @@ class Actor {
     const uint64_t seed = DeriveSeed(config_.seed, Stream::kTrainingEpisode, lease.id());
     const int64_t frames = std::min<int64_t>(learner_.task().horizon,
                                              int64_t{lease.transitions()} * config_.action_repeat);
-    RETURN_IF_ERROR(seat.game.Begin(seed, /*scene=*/0, static_cast<int>(frames)));
+    const int scene = config_.train_mode == "train" ? 0 : Random(seed).Below(INT_MAX);
+    RETURN_IF_ERROR(seat.game.Begin(seed, scene, static_cast<int>(frames)));
     seat.lease = lease;
     seat.exploration = Exploration(seed, layout_.action_size, config_.noise_correlation);
     seat.policy_version = version_.updates();

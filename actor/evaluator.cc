@@ -12,7 +12,8 @@ namespace {
 
 constexpr absl::Duration kHeartbeat = absl::Seconds(1);
 
-absl::Status ScoreSnapshots(const LearnerClient& learner, const std::stop_token& stop) {
+absl::Status ScoreSnapshots(const LearnerClient& learner, int threads,
+                            const std::stop_token& stop) {
   auto& episodes = Counter("evaluator_episodes_total",
                            "Episodes scored; flat if eval_every is 0 or the CPU is full");
   const Config& config = learner.config();
@@ -22,10 +23,8 @@ absl::Status ScoreSnapshots(const LearnerClient& learner, const std::stop_token&
     ASSIGN_OR_RETURN(const auto version,
                      learner.LoadWeights(proto::WeightsRequest::EVALUATION, policy));
     if (!version) continue;
-    ASSIGN_OR_RETURN(proto::Evaluation evaluation,
-                     Evaluate({config, task, policy, Appearances::kValidation, config.seed},
-                              task.modes, config.eval_episodes, /*threads=*/1, stop));
-    episodes.Increment(task.modes.size() * config.eval_episodes);
+    ASSIGN_OR_RETURN(proto::Evaluation evaluation, Validate(config, task, policy, threads, stop));
+    episodes.Increment(evaluation.modes_size() * config.eval_episodes);
     *evaluation.mutable_version() = *version;
     RETURN_IF_ERROR(learner.Report(std::move(evaluation)));
   }
@@ -49,7 +48,7 @@ absl::Status RunEvaluator(const WorkerOptions& options, const std::stop_token& s
   });
   absl::Status scored = [&] {
     const absl::Cleanup end = [&] { ended.request_stop(); };
-    return ScoreSnapshots(learner, ended.get_token());
+    return ScoreSnapshots(learner, options.threads, ended.get_token());
   }();
   listener.join();
   learner.Leave({});

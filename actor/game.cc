@@ -67,7 +67,7 @@ void Game::Record(std::span<const float> last_action) {
   if (proprioception_) Append(episode_.states, environment_->Proprioception());
 }
 
-void Game::Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise) {
+Tensor Game::Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise) {
   const Observation seen = Observe(games);
   std::vector<Tensor> kept;
   for (const Game* game : games) {
@@ -81,13 +81,13 @@ void Game::Play(const Policy& policy, std::span<Game* const> games, const Tensor
   } else {
     masks = policy.Mask(seen);
   }
-  const Tensor actions =
-      policy.Sample(policy.Features(seen, masks), seen.state, noise).action.contiguous();
+  const Tensor actions = policy.Act(seen, masks, noise).contiguous();
   const size_t width = actions.size(1);
   for (size_t i = 0; i < games.size(); ++i) {
     games[i]->Advance({actions.data_ptr<float>() + i * width, width});
     if (masks.size(1) > 1) games[i]->masks_ = masks[i];
   }
+  return masks;
 }
 
 Observation Game::Observe(std::span<const Game* const> games) {

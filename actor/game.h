@@ -24,14 +24,15 @@ class Game {
   // If so, the episode lacks its last decision and counts as a failure.
   [[nodiscard]] bool diverged() const { return diverged_; }
   [[nodiscard]] const Episode& episode() const { return episode_; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }  // The newest.
 
   // The newest observation of each game, as one batch. Before an episode has enough pictures, its
   // first is repeated.
   static Observation Observe(std::span<const Game* const> games);
 
   // Makes one decision in each game, from one batch. `noise` is [games, actions]. A picture is
-  // masked once, and its mask kept while it is in the stack.
-  static void Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise);
+  // masked once, and its mask kept while it is in the stack. Returns the masks, [games, F, H, W].
+  static Tensor Play(const Policy& policy, std::span<Game* const> games, const Tensor& noise);
   // Call when the policy's weights change.
   void ForgetMasks() { masks_.reset(); }
 

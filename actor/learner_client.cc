@@ -11,12 +11,12 @@ constexpr absl::Duration kLeavingDeadline = absl::Seconds(1);
 constexpr size_t kWeightsHeaderBytes = 1 << 20;
 constexpr int kMostShards = 1024;
 
-absl::Status TakeWeights(std::string_view bytes, Policy& policy) {
+absl::Status TakeWeights(std::string_view bytes, const std::string& prefix, Policy& policy) {
   ASSIGN_OR_RETURN(const TensorFile file, ParseTensorFile(bytes));
   for (const auto& [name, tensor] : file.tensors) {
     if (!std::isfinite(tensor.sum().item<double>())) return Damaged(name, " is not finite");
   }
-  return policy.Load(file.tensors);
+  return policy.Load(file.tensors, prefix);
 }
 
 }  // namespace
@@ -87,6 +87,7 @@ absl::StatusOr<std::optional<proto::WeightsVersion>> LearnerClient::LoadWeights(
   proto::WeightsRequest request;
   request.set_run(run());
   request.set_purpose(purpose);
+  request.set_worker(worker_.id());
   size_t most = kWeightsHeaderBytes;
   for (const Parameters& group : policy.groups()) most += group.flat().nbytes();
   proto::WeightsVersion version;
@@ -109,7 +110,8 @@ absl::StatusOr<std::optional<proto::WeightsVersion>> LearnerClient::LoadWeights(
       stop_, {.while_busy = insist});
   if (absl::IsResourceExhausted(status) || (status.ok() && bytes.empty())) return std::nullopt;
   RETURN_IF_ERROR(status);
-  RETURN_IF_ERROR(Within("the learner's weights", TakeWeights(bytes, policy)));
+  const char* prefix = purpose == proto::WeightsRequest::ACTING ? "" : kEvaluationPrefix;
+  RETURN_IF_ERROR(Within("the learner's weights", TakeWeights(bytes, prefix, policy)));
   return version;
 }
 

@@ -16,13 +16,14 @@ struct WorkerOptions {
   bool direct = false;       // Reach the shards as the learner does, not as it advertises them.
   uint64_t id = UniqueId();  // Of this incarnation.
   uint64_t index = 0;        // Tells apart what the environments of different actors draw once.
+  int threads = 1;           // An evaluator's.
 };
 
 // Plays the episodes that the learner leases, and sends them to the shards. Returns Aborted if the
 // learner restarts with other shards or settings; a new incarnation may then join.
 absl::Status RunActor(const WorkerOptions& options, const std::stop_token& stop);
 
-// Scores the learner's snapshots in every mode, on the validation appearances.
+// Scores the learner's snapshots, on the validation appearances.
 absl::Status RunEvaluator(const WorkerOptions& options, const std::stop_token& stop);
 
 }  // namespace deguv

@@ -21,13 +21,10 @@ Image ToImage(const Tensor& values) {
   return FromPlanes({bytes.data_ptr<uint8_t>(), bytes.nbytes()}, static_cast<int>(bytes.size(1)));
 }
 
-Row Panels(const Candidate& candidate, const Game& game) {
-  const Observation observation = Game::Observe(std::array{&game});
-  const Tensor colour = observation.colour[0][-1] / 255;
-  const int size = candidate.config.image_size;
-  const auto depth = std::span(game.episode().depth).last(static_cast<size_t>(size) * size);
-  const Tensor mask = candidate.policy.Mask(observation)[0][-1];
-  return {ToImage(colour), FromDepth(depth, size, candidate.config.depth_centre), ToImage(mask),
+Row Panels(const Moment& moment, double typical_depth) {
+  const auto& [frame, mask, subjects] = moment;
+  const Tensor colour = at::tensor(frame.colour).view({3, frame.size, frame.size}) / 255;
+  return {ToImage(colour), FromDepth(frame.depth, frame.size, typical_depth), ToImage(mask),
           ToImage(colour * mask)};
 }
 
@@ -38,7 +35,9 @@ absl::Status WriteShowcase(const Candidate& candidate, const std::vector<std::st
   std::vector<std::vector<Row>> films;  // By mode, then by decision.
   for (const std::string& mode : modes) {
     std::vector<Row>& film = films.emplace_back();
-    const auto record = [&](const Game& seen) { film.push_back(Panels(candidate, seen)); };
+    const auto record = [&](const Moment& seen) {
+      film.push_back(Panels(seen, candidate.config.depth_centre));
+    };
     RETURN_IF_ERROR(
         PlayEpisode(candidate, mode, 0, std::min(kFrames, candidate.task.horizon), record, stop)
             .status());

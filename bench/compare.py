@@ -10,11 +10,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import HERE, Bench, MeasurementError, Result, precision
+from measure import ALGORITHMS, HERE, Bench, MeasurementError, Result, precision
 from peers import peer_python
 from whole_run import whole_run
 
-WORKS = ("env", "actor", "update-paper", "update-quick", "replay", "run", "tasks", "modes")
+WORKS = (
+    "env",
+    "actor",
+    "update-paper",
+    "update-quick",
+    "algorithms",
+    "replay",
+    "run",
+    "tasks",
+    "modes",
+)
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 
 Round = Iterator[tuple[str, Result]]  # Ours first. Peers are given the sizes that it reports.
@@ -58,15 +68,16 @@ def stepping_modes(bench: Bench, task: Result) -> Round:
         )
 
 
-def updating(bench: Bench, preset: str) -> Round:
-    ours = bench.ours("update", "--preset", preset)
+def updating(bench: Bench, *arguments: str, eager: bool = True) -> Round:
+    ours = bench.ours("update", *arguments)
     yield "deguv", ours
     machine = bench.torch("torch_ceiling.py", ours, *precision(ours))
     floor = machine["flop_per_update"] / machine["ceiling_flop_rate"]
     at_ceiling = f"{machine['flop_per_update'] / 1e9:.3g} GFLOP at the convolution ceiling"
     yield at_ceiling, {"seconds_per_update": floor}
     yield "PyTorch, tuned", bench.torch_update(ours, tuned=True)
-    yield "PyTorch, eager fp32", bench.torch_update(ours, tuned=False)
+    if eager:
+        yield "PyTorch, eager fp32", bench.torch_update(ours, tuned=False)
 
 
 def replaying(bench: Bench) -> Round:
@@ -96,8 +107,14 @@ def figures(bench: Bench, work: str) -> Iterator[tuple[str, str, float]]:
             unit = f"{task['name']}, frames_per_second"
             yield from ((unit, name, result["frames_per_second"]) for name, result in each)
         return
+    if work == "algorithms":
+        for label, arguments in ALGORITHMS.items():
+            for name, result in updating(bench, "--preset=paper", *arguments, eager=False):
+                print(f"{label}, {name}: {result['seconds_per_update']:.4g} s", file=sys.stderr)
+                yield f"{label}, updates_per_second", name, 1 / result["seconds_per_update"]
+        return
     if work.startswith("update-"):
-        results = updating(bench, work.removeprefix("update-"))
+        results = updating(bench, "--preset", work.removeprefix("update-"))
     else:
         results = replaying(bench) if work == "replay" else stepping(bench, work)
     for name, result in results:

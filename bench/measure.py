@@ -13,6 +13,19 @@ HERE = Path(__file__).parent
 
 Result = dict[str, Any]
 
+# Every algorithm in the set-up of a paper that has it, and then the other two encoders.
+ALGORITHMS = {
+    **{
+        name: [f"--algorithm={name}"] for name in ("deguv", "madi", "svea", "sgqn", "curl", "drqv2")
+    },
+    **{
+        name: [f"--algorithm={name}", "--task=dmc/walker-walk"]
+        for name in ("madi-sac", "soda", "drq", "rad", "sac", "simgrl")
+    },
+    "svea, vit": ["--algorithm=svea", "--task=dmc/walker-walk", "--set=encoder=vit"],
+    "rad, spatial softmax": ["--algorithm=rad", "--task=ur5/VisualReacher"],
+}
+
 
 class MeasurementError(Exception):
     """A command failed, or ran out of time."""
@@ -60,7 +73,8 @@ class Bench:
         """Runs a script on the sizes and the device of `bench update`'s result."""
         device = ours["compute"].split()[0]
         sizes = ["--actions", ours["action_size"], "--states", ours["state_size"]]
-        sizes += ["--preset", ours["preset"], "--threads", ours["threads"], "--device", device]
+        sizes += [f"--{key}={ours[key]}" for key in ("task", "algorithm", "preset", "encoder")]
+        sizes += ["--threads", ours["threads"], "--device", device]
         command = sys.executable, HERE / script, "--program", self.program
         return self.measure(*command, *sizes, *arguments)
 

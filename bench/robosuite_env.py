@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from deguv_reference.agent import Agent, Observation
+from deguv_reference.agent import Agent
+from deguv_reference.networks import encode_depth
 from deguv_reference.settings import load_settings
 from timing import rate
 
@@ -52,9 +53,10 @@ def main() -> None:
         stack.append((torch.from_numpy(colour).permute(2, 0, 1), 1000 * torch.from_numpy(depth)))
         stack.extend([stack[-1]] * (config.frame_stack - len(stack)))
         colours, depths = (torch.stack(pictures)[None] for pictures in zip(*stack, strict=True))
-        seen = Observation(colours, depths, torch.empty(1, 0))
-        features = agent.encoder(agent.views(seen)[0])
-        return agent.actor(features, seen.state, torch.randn(1, env.action_dim))[0][0].numpy()
+        view = colours / 255
+        view = view * agent.masker(view, encode_depth(depths, config)) + config.input_offset
+        noise = torch.randn(1, env.action_dim)
+        return agent.actor(agent.encoder(view), torch.empty(1, 0), noise)[0][0].numpy()
 
     def play(frames: int = env.horizon) -> int:
         env.reset()

@@ -8,18 +8,20 @@ from pathlib import Path
 import torch
 
 from deguv_reference import augmentations
-from deguv_reference.agent import Agent, Batch, Draws, Observation
+from deguv_reference.agent import Agent
+from deguv_reference.batch import Batch, Draws, Observation
 from deguv_reference.settings import load_settings
 from timing import rate
 
-LOSSES = ("td_target", "critic_loss", "actor_loss", "auxiliary_loss")
+LOSSES = ("td_target", "critic_loss", "actor_loss", "auxiliary_loss", "guided_value")
 GPU_ROUND = 10  # Pairs of updates between waits for the GPU.
 
 
 def parse(description: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--program", type=Path, required=True, help="deguv, for its presets")
-    parser.add_argument("--preset", required=True)
+    for name in ("--task", "--algorithm", "--preset", "--encoder"):
+        parser.add_argument(name, required=True)
     parser.add_argument("--device", choices=["cpu", "cuda"], required=True)
     parser.add_argument("--tuned", action="store_true", help="channels-last, compiled, fused Adam")
     parser.add_argument("--bf16", action="store_true")
@@ -34,34 +36,56 @@ def parse(description: str) -> argparse.Namespace:
 
 
 def make_pair(arguments: argparse.Namespace) -> Callable[[], None]:
-    """Two updates: one with each order of the jitter and, under quick, one actor step."""
-    config = load_settings(arguments.program, ["--preset", arguments.preset])
+    """Two updates: one with each order of the jitter, and every step that is made every second."""
+    names = [
+        f"--set={key}={vars(arguments)[key]}" for key in ("task", "algorithm", "preset", "encoder")
+    ]
+    config = load_settings(arguments.program, names)
     count, stack, size = config.batch_size, config.frame_stack, config.image_size
+    most = max(count, config.soda_batch_size)
 
-    def colours(*shape: int) -> torch.Tensor:
-        return torch.randint(256, (*shape, 3, size, size), dtype=torch.uint8)
+    def colours(*shape: int, side: int = size) -> torch.Tensor:
+        return torch.randint(256, (*shape, 3, side, side), dtype=torch.uint8)
 
-    def observation() -> Observation:
-        depth = torch.randint(400, 2000, (count, stack, size, size), dtype=torch.int16)
-        return Observation(colours(count, stack), depth, torch.rand(count, arguments.states))
+    def observation(rows: int) -> Observation:
+        depth = torch.randint(400, 2000, (rows, stack, size, size), dtype=torch.int16)
+        return Observation(colours(rows, stack), depth)
 
-    overlays = colours(config.overlay_images)
+    margin = 2 * stack * config.overlay_speed * (config.strong_augmentation == "moving_overlay")
+    overlays = colours(config.overlay_images, side=size + margin)
     agent = Agent(config, arguments.states, arguments.actions, overlays, fused=arguments.tuned)
     if arguments.tuned:
-        for layer in [*agent.masker.convolutions, *agent.encoder.convolutions]:
-            layer.weight.data = layer.weight.data.to(memory_format=torch.channels_last)
+        for layer in agent.modules():
+            if isinstance(layer, torch.nn.Conv2d):
+                layer.weight.data = layer.weight.data.to(memory_format=torch.channels_last)
         cast = torch.autocast(arguments.device, torch.bfloat16, arguments.bf16, cache_enabled=False)
         for name in LOSSES:
             setattr(agent, name, torch.compile(cast(getattr(agent, name)), dynamic=False))
-    action, reward = torch.rand(count, arguments.actions), torch.rand(count, 1)
-    batch = Batch(observation(), observation(), action, reward, torch.full((count, 1), 0.9))
+    now, later, soda = map(observation, (count, count, config.soda_batch_size))
+    state, action = torch.rand(count, arguments.states), torch.rand(count, arguments.actions)
+    batch = Batch(
+        now,
+        later,
+        later,
+        soda,
+        state,
+        state,
+        action,
+        torch.rand(count, 1),
+        torch.full((count, 1), 0.9),
+    )
 
     def pair() -> None:
         for contrast_first in (True, False):
-            shifts = torch.rand(count, 4, device=action.device)
-            strong = torch.rand(count, augmentations.DRAWS, device=action.device)
-            noise = torch.randn(count, 2 * arguments.actions, device=action.device)
-            agent.update(batch, Draws(shifts, strong, noise), contrast_first)
+            uniform = torch.rand(4, 3, most * augmentations.DRAWS, device=action.device)
+            normal = torch.randn(most * 81, device=action.device)
+            order = contrast_first and "jitter" in config.strong_augmentation
+            critic, after, auxiliary, second = (
+                augmentations.ViewDraws(shift, crop, strong, normal, order)
+                for shift, crop, strong in uniform
+            )
+            noise = augmentations.take(normal, count, 2 * arguments.actions)
+            agent.update(batch, Draws(critic, after, auxiliary, second, noise, uniform[0, 0, 0]))
         agent.losses.clear()  # They would keep autograd's nodes from one stream to the next.
 
     return pair

@@ -19,6 +19,9 @@ class Flags {
   virtual ~Flags() = default;
 
   virtual void Required(const std::string& name, std::string& value, const std::string& help) = 0;
+  // One or more.
+  virtual void Several(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) = 0;
   virtual void Text(const std::string& name, std::string& value, const std::string& help) = 0;
   virtual void Number(const std::string& name, int& value, int low, int high,
                       const std::string& help) = 0;

@@ -18,6 +18,10 @@ class AppFlags final : public Flags {
   void Required(const std::string& name, std::string& value, const std::string& help) override {
     app_.add_option(name, value, help)->required();
   }
+  void Several(const std::string& name, std::vector<std::string>& values,
+               const std::string& help) override {
+    app_.add_option(name, values, help)->required();
+  }
   void Text(const std::string& name, std::string& value, const std::string& help) override {
     app_.add_option(name, value, help)->capture_default_str();
   }

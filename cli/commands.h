@@ -7,6 +7,8 @@ namespace deguv {
 
 CommandEntry TrainCommand();
 CommandEntry EvalCommand();
+CommandEntry SweepCommand();
+CommandEntry ReportCommand();
 CommandEntry ReplayCommand();
 CommandEntry LearnerCommand();
 CommandEntry ActorCommand();      // workers.cc

@@ -40,14 +40,7 @@ absl::StatusOr<Experiment> ConfigFlags::Resolve(Settings base) const {
   for (const std::string& assignment : assignments_) {
     ASSIGN_OR_RETURN(base.emplace_back(), ParseAssignment(assignment));
   }
-  ASSIGN_OR_RETURN(const Config named, NamedConfig(base));
-  ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(named.task));
-  ASSIGN_OR_RETURN(Config config, MakeConfig(base, task->settings));
-  config.task = task->name;
-  if (config.frames > 0 && config.frames < config.action_repeat) {
-    return Invalid("frames must be at least action_repeat, which is ", config.action_repeat);
-  }
-  return Experiment{std::move(config), task};
+  return Experiment::Make(std::move(base));
 }
 
 }  // namespace deguv

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/experiment.h"
+#include "sim/experiment.h"
 
 namespace deguv {
 

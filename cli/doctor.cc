@@ -54,7 +54,7 @@ class Doctor final : public Command {
     };
     RETURN_IF_ERROR(pass("the scenes of " + config.task, CheckScenes(experiment)));
     for (const DeviceCheck& check : DeviceChecks())
-      RETURN_IF_ERROR(pass(check.name, check.run(compute)));
+      RETURN_IF_ERROR(pass(check.name, check.run(config, compute)));
     RETURN_IF_ERROR(
         pass("memory for the " + config.preset + " preset",
              PlanReplay(config, task->LayoutFor(config), task->horizon, 0, compute).status()));

@@ -21,7 +21,7 @@ class Eval final : public Command {
     flags.Text("--seed", seed_, "Seeds the episodes; by default the run's");
     flags.Each(
         "--set", [this](const std::string& assignment) { assignments_.push_back(assignment); },
-        "KEY=VALUE, for a key that picks the pictures, such as rl_vigen or intensity");
+        "KEY=VALUE, for a key of the evaluation, such as rl_vigen, intensity or scored_share");
     flags.Text("--out", pictures_, "A folder to write masks.png and masks.mp4 into");
   }
 
@@ -32,9 +32,13 @@ class Eval final : public Command {
     ASSIGN_OR_RETURN(const Checkpoint checkpoint, LoadCheckpoint(run_));
     ASSIGN_OR_RETURN(const Config config, Override(checkpoint.config));
     ASSIGN_OR_RETURN(const std::string pack, ReadTaskPack(run_));
+    if (IsTaskFile(config.task) && pack.empty())
+      return Refused(TaskPackPath(run_).string(),
+                     " is missing; it holds the task that the run was trained on");
     ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(config.task, pack));
     return Score(checkpoint, {config, task},
-                 {.modes = modes_,
+                 {.run_dir = run_,
+                  .modes = modes_,
                   .episodes = episodes_ > 0 ? episodes_ : config.final_episodes,
                   .pictures = pictures_},
                  stop);

@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   AllowManyConnections();
   std::array commands = {
       TrainCommand(),       EvalCommand(),
+      SweepCommand(),       ReportCommand(),
       ReplayCommand(),      LearnerCommand(),
       ActorCommand(),       EvaluatorCommand(),
       StatusCommand(),      HealthCommand(),

@@ -4,17 +4,53 @@
 #include "actor/showcase.h"
 #include "common/console.h"
 #include "common/machine.h"
+#include "common/retention.h"
 #include "common/text.h"
-#include "learner/agent.h"
+#include "learner/snapshots.h"
 
 namespace deguv {
 namespace {
 
 using Pictures = std::map<std::string, std::string>;  // By mode.
 
+std::optional<double> RetentionOf(const proto::Evaluation& evaluation) {
+  std::map<std::string, double> returns;
+  for (const proto::ModeScore& score : evaluation.modes())
+    returns[score.mode()] = score.mean_return();
+  return Retention(returns);
+}
+
+Json OrNull(bool has, double value) { return has ? Json(value) : Json(); }
+
+Json DescribeMode(const proto::ModeScore& score, const std::string& pictures) {
+  Json json = {{"return", score.mean_return()},
+               {"return_std", score.return_std()},
+               {"success", OrNull(score.has_success(), score.success())},
+               {"episodes", score.episodes()},
+               {"pictures", pictures}};
+  if (const proto::MaskScore& mask = score.mask(); score.has_mask()) {
+    json["mask"] = {{"coverage", mask.coverage()},
+                    {"robot", OrNull(mask.has_robot(), mask.robot())},
+                    {"objects", OrNull(mask.has_objects(), mask.objects())},
+                    {"background", OrNull(mask.has_background(), mask.background())}};
+  }
+  return json;
+}
+
+std::string MaskNote(const proto::ModeScore& score) {
+  if (!score.has_mask()) return "";
+  const proto::MaskScore& mask = score.mask();
+  std::string note = absl::StrFormat("In %s the mask keeps %.0f%% of the picture", score.mode(),
+                                     100 * mask.coverage());
+  if (mask.has_robot()) absl::StrAppendFormat(&note, ", %.0f%% of the robot", 100 * mask.robot());
+  if (mask.has_objects())
+    absl::StrAppendFormat(&note, ", %.0f%% of the objects", 100 * mask.objects());
+  return note + ".\n";
+}
+
 std::string Table(const proto::Evaluation& evaluation) {
   const auto train = std::ranges::find(evaluation.modes(), "train", &proto::ModeScore::mode);
-  const std::optional<double> retention = Retention(evaluation);
+  const std::optional<double> retention = RetentionOf(evaluation);
   int width = 8;
   for (const proto::ModeScore& score : evaluation.modes())
     width = std::max<int>(width, score.mode().size());
@@ -34,7 +70,7 @@ std::string Table(const proto::Evaluation& evaluation) {
 }
 
 std::string Notes(const Experiment& experiment, const ScoreOptions& options,
-                  const Pictures& pictures) {
+                  const Pictures& pictures, size_t snapshots) {
   const auto& [config, task] = experiment;
   std::string others;
   for (const auto& [mode, source] : pictures) {
@@ -43,6 +79,9 @@ std::string Notes(const Experiment& experiment, const ScoreOptions& options,
   std::string notes = absl::StrCat(options.episodes, " episodes of ", task->horizon,
                                    " steps per mode, on the ", others.empty() ? "built-in " : "",
                                    config.appearances, " appearances.\n", others);
+  if (snapshots > 0)
+    absl::StrAppend(&notes, "So for each of ", snapshots, " snapshots from the last ",
+                    100 * config.scored_share, "% of training.\n");
   if (task->has_arm && config.controller == "osc_position")
     notes += "The hand's orientation is held (osc_position), where the papers control it.\n";
   if (config.command_history || task->HasProprioception(config)) {
@@ -76,39 +115,49 @@ absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const Experiment& exp
                              const ScoreOptions& options, const std::stop_token& stop) {
   const auto& [config, task] = experiment;
   const Progress& progress = checkpoint.progress;
+  if (config.scored_share > checkpoint.config.scored_share)
+    return Refused("the run keeps snapshots for a scored_share of only ",
+                   checkpoint.config.scored_share);
   ASSIGN_OR_RETURN(const auto modes, experiment.ChooseModes(options.modes));
   ASSIGN_OR_RETURN(const Pictures pictures, experiment.TryModes(modes));
   Policy policy(config, task->LayoutFor(config), ActingCompute(config));
-  RETURN_IF_ERROR(Within("the checkpoint", policy.Load(checkpoint.tensors, kEvaluationPrefix)));
   if (!options.pictures.empty()) RETURN_IF_ERROR(MakeFolder(options.pictures));
 
-  Log("evaluating ", options.episodes, " episodes in each mode");
   const Candidate candidate{config, *task, policy, experiment.appearances(), config.seed};
-  ASSIGN_OR_RETURN(const auto evaluation,
-                   Evaluate(candidate, modes, options.episodes, AvailableCores(), stop));
+  Scorecard scorecard(modes);
+  const auto play = [&](const Checkpoint& weights) {
+    RETURN_IF_ERROR(Within("the checkpoint", policy.Load(weights.tensors, kEvaluationPrefix)));
+    Log("evaluating ", options.episodes, " episodes in each mode, at ", weights.progress.frames,
+        " frames");
+    return scorecard.Play(candidate, options.episodes, AvailableCores(), stop);
+  };
+  const std::vector<Path> snapshots =
+      ScoredSnapshots(options.run_dir, config.scored_share, progress.frames);
+  for (const Path& path : snapshots) {
+    ASSIGN_OR_RETURN(const Checkpoint snapshot, ReadCheckpoint(path));
+    RETURN_IF_ERROR(play(snapshot));
+  }
+  if (snapshots.empty()) RETURN_IF_ERROR(play(checkpoint));
+  const proto::Evaluation evaluation = scorecard.Summary();
   if (!options.pictures.empty())
     RETURN_IF_ERROR(WriteShowcase(candidate, modes, options.pictures, stop));
 
   Json json = DescribeRun(checkpoint.config, *task, progress);
   json["appearances"] = config.appearances;
-  for (const proto::ModeScore& score : evaluation.modes()) {
-    json["modes"][score.mode()] = {
-        {"return", score.mean_return()},
-        {"return_std", score.return_std()},
-        {"success", score.has_success() ? Json(score.success()) : Json()},
-        {"episodes", score.episodes()},
-        {"pictures", pictures.at(score.mode())}};
-  }
+  json["snapshots"] = snapshots.size();
+  for (const proto::ModeScore& score : evaluation.modes())
+    json["modes"][score.mode()] = DescribeMode(score, pictures.at(score.mode()));
   if (pictures.contains("distracting_cs"))
     json["modes"]["distracting_cs"]["intensity"] = config.intensity;
-  const std::optional<double> retention = Retention(evaluation);
+  const std::optional<double> retention = RetentionOf(evaluation);
   json["retention"] = retention ? Json(*retention) : Json();
   const std::string title =
       absl::StrCat(config.task, ", ", config.algorithm, ", ", config.preset, ", seed ",
                    checkpoint.config.seed, ": ", progress.frames, " frames and ", progress.updates,
                    " updates in ", FormatDuration(progress.seconds));
-  return Output{std::move(json), absl::StrCat(title, "\n\n", Table(evaluation), "\n",
-                                              Notes(experiment, options, pictures))};
+  return Output{std::move(json),
+                absl::StrCat(title, "\n\n", Table(evaluation), "\n", MaskNote(evaluation.modes(0)),
+                             Notes(experiment, options, pictures, snapshots.size()))};
 }
 
 }  // namespace deguv

@@ -2,19 +2,20 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/experiment.h"
 #include "learner/checkpoint.h"
+#include "sim/experiment.h"
 
 namespace deguv {
 
 struct ScoreOptions {
+  Path run_dir;
   std::vector<std::string> modes;  // As typed; see Experiment::ChooseModes.
   int episodes;
   Path pictures;  // A folder for pictures of the masks; empty for none.
 };
 
-// Scores the checkpoint's evaluation weights on every core, with the experiment's appearances and
-// seed. The JSON is that of summary.json.
+// Scores the checkpoint's evaluation weights, or the snapshots of scored_share, on every core, with
+// the experiment's appearances and seed. The JSON is that of summary.json.
 absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const Experiment& experiment,
                              const ScoreOptions& options, const std::stop_token& stop);
 

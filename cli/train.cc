@@ -57,7 +57,9 @@ class Train final : public Command {
       for (int i = 0; i <= actors_; ++i) {
         workers.emplace_back([&, i] {
           if (i == actors_) LowerThreadPriority();  // Evaluation must not slow learning.
-          const WorkerOptions options{.learner = learner, .index = static_cast<uint64_t>(i)};
+          const WorkerOptions options{.learner = learner,
+                                      .index = static_cast<uint64_t>(i),
+                                      .threads = std::max(1, AvailableCores() - actors_ - 1)};
           statuses[i] = (i < actors_ ? RunActor : RunEvaluator)(options, all.get_token());
           if (!absl::IsCancelled(statuses[i])) all.request_stop();
         });

@@ -1,9 +1,11 @@
 #include "cli/training_run.h"
 
 #include "absl/strings/str_join.h"
+#include "actor/evaluation.h"
 #include "cli/scores.h"
 #include "common/config_keys.h"
 #include "common/console.h"
+#include "common/machine.h"
 #include "learner/sizing.h"
 #include "media/image_file.h"
 #include "sim/custom/files.h"
@@ -19,8 +21,9 @@ constexpr size_t kMostDifferences = 4;
 
 // A file that a new run would overwrite or mistake for its own.
 std::optional<Path> FindOutput(const Path& directory) {
-  for (const char* name : {"config.yaml", "summary.json", "training.csv", "evaluation.csv",
-                           "masks.png", "masks.mp4", "checkpoints/previous.safetensors"}) {
+  for (const char* name :
+       {"config.yaml", "summary.json", "training.csv", "evaluation.csv", "masks.png", "masks.mp4",
+        "masks", "snapshots", "checkpoints/previous.safetensors"}) {
     if (std::filesystem::exists(directory / name)) return directory / name;
   }
   // A cluster's shards may have started first, and made their folders.
@@ -30,6 +33,26 @@ std::optional<Path> FindOutput(const Path& directory) {
     if (entry.path().extension() == ".segment") return entry.path();
   }
   return std::nullopt;
+}
+
+bool NamesPictures(const Config& config) {
+  return !(config.rl_vigen + config.dmc_gb + config.davis + config.texture_folder +
+           config.video_folder)
+              .empty();
+}
+
+TaskFacts FactsOf(const Experiment& experiment) {
+  const auto& [config, task] = experiment;
+  const auto score = [&experiment](
+                         const NamedTensors& weights,
+                         const std::stop_token& stop) -> absl::StatusOr<proto::Evaluation> {
+    const auto& [config, task] = experiment;
+    Policy policy(config, task->LayoutFor(config), ActingCompute(config));
+    RETURN_IF_ERROR(policy.Load(weights, kEvaluationPrefix));
+    return Validate(config, *task, policy, AvailableCores(), stop);
+  };
+  return {task->LayoutFor(config), task->horizon, ValidationModes(config, *task), task->files,
+          score};
 }
 
 }  // namespace
@@ -48,10 +71,7 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   ASSIGN_OR_RETURN(experiment_, config_flags_.Resolve());
   const auto& [config, task] = experiment_;
   if (config.lockstep && cluster_) return Invalid("lockstep needs `deguv train`, on one machine");
-  if (directory_.empty()) {
-    directory_ = absl::StrCat("runs/", FileNameFor(config.task), "-", config.algorithm, "-",
-                              config.preset, "-seed", config.seed);
-  }
+  if (directory_.empty()) directory_ = "runs/" + RunName(config);
   // A new directory is made only once nothing is left to refuse.
   std::optional<Checkpoint> resumed;
   const auto claim = [&]() -> absl::Status {
@@ -61,10 +81,7 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   };
   if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
     RETURN_IF_ERROR(claim());
-  const bool names_pictures = !(config.rl_vigen + config.dmc_gb + config.davis +
-                                config.texture_folder + config.video_folder)
-                                   .empty();
-  if (names_pictures) RETURN_IF_ERROR(experiment_.TryModes(task->modes).status());
+  if (NamesPictures(config)) RETURN_IF_ERROR(experiment_.TryModes(task->modes).status());
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   if (actors == 0) actors = DefaultActors(config, task->horizon, compute);
   RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));
@@ -73,10 +90,8 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   // A thread that spins takes the core of the one that it waits for, and on a busy machine that
   // slows a small update tenfold.
   if (kmp_set_blocktime != nullptr) kmp_set_blocktime(0);
-  ASSIGN_OR_RETURN(
-      learner_,
-      Learner::Prepare(config, {task->LayoutFor(config), task->horizon, task->modes, task->files},
-                       directory_, resumed, stop));
+  ASSIGN_OR_RETURN(learner_,
+                   Learner::Prepare(config, FactsOf(experiment_), directory_, resumed, stop));
   ASSIGN_OR_RETURN(metrics_, network_.ServeMetrics(network));
   if (!claim_) {
     RETURN_IF_ERROR(claim());
@@ -128,9 +143,11 @@ absl::StatusOr<Output> TrainingRun::Close(bool finished, const std::stop_token& 
   ASSIGN_OR_RETURN(const Checkpoint checkpoint, LoadCheckpoint(directory_));
   absl::StatusOr<Output> output = absl::CancelledError();
   if (finished) {
-    output =
-        Score(checkpoint, experiment_,
-              {.episodes = config.final_episodes, .pictures = HasCodecs() ? directory_ : ""}, stop);
+    output = Score(checkpoint, experiment_,
+                   {.run_dir = directory_,
+                    .episodes = config.final_episodes,
+                    .pictures = HasCodecs() ? directory_ : ""},
+                   stop);
   }
   if (absl::IsCancelled(output.status())) {
     Log("saved at ", checkpoint.progress.frames, " frames; the same command resumes");

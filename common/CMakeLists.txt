@@ -1,8 +1,13 @@
 deguv_library(common
-  SOURCES background.cc config.cc config_keys.cc console.cc files.cc machine.cc presets.cc stop.cc
-          text.cc yaml.cc
+  SOURCES background.cc config.cc config_check.cc config_keys.cc config_table.cc console.cc
+          files.cc machine.cc presets.cc stop.cc table.cc text.cc yaml.cc
   USES absl::check checksum absl::statusor absl::str_format absl::strings
        absl::synchronization absl::time yaml-cpp::yaml-cpp Threads::Threads)
+
+deguv_part_names(maskers policy/maskers)
+deguv_part_names(losses learner/losses)
+set_source_files_properties(config_table.cc PROPERTIES
+  COMPILE_DEFINITIONS "DEGUV_MASKERS=${maskers};DEGUV_LOSSES=${losses}" COMPILE_OPTIONS -O0)
 
 # Apart from the rest, so that the simulator links no gRPC.
 deguv_library(network

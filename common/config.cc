@@ -4,6 +4,8 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/config_check.h"
 #include "common/config_keys.h"
 #include "common/presets.h"
 #include "common/status.h"
@@ -11,9 +13,6 @@
 
 namespace deguv {
 namespace {
-
-// Convolutions and matrix products index with 32 bits.
-constexpr int64_t kMostElements = int64_t{1} << 30;
 
 absl::StatusOr<std::string> AsText(const YAML::Node& value) {
   if (value.IsNull() || value.IsScalar()) return value.Scalar();
@@ -33,16 +32,6 @@ absl::Status Apply(const Settings& settings, Config& config) {
   return absl::OkStatus();
 }
 
-absl::Status ApplyYaml(const std::string& yaml, Config& config) {
-  ASSIGN_OR_RETURN(const Settings settings, ParseSettings(yaml));
-  return Apply(settings, config);
-}
-
-absl::Status ApplyNamed(std::span<const NamedSettings> table, const std::string& name,
-                        Config& config) {
-  return ApplyYaml(std::ranges::find(table, name, &NamedSettings::name)->yaml, config);
-}
-
 bool SetsBudget(const Settings& settings) {
   return std::ranges::any_of(settings, [](const auto& setting) {
     const auto key = FindConfigKey(setting.first);
@@ -50,48 +39,39 @@ bool SetsBudget(const Settings& settings) {
   });
 }
 
-absl::Status CheckNetworks(const Config& c) {
-  if (c.masker_kernels.size() != c.masker_channels.size() + 1) {
-    return Invalid("masker_kernels needs one number more than masker_channels");
+// What overrides the preset's rules, in order.
+absl::StatusOr<Settings> Overrides(const Settings& settings, const TaskSettings& task) {
+  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
+  Settings all;
+  const auto algorithm = std::ranges::find(Algorithms(), named.algorithm, &Algorithm::name);
+  for (const std::string& yaml :
+       {task.always, named.preset == "quick" ? task.quick : "", algorithm->parts}) {
+    ASSIGN_OR_RETURN(const Settings part, ParseSettings(yaml));
+    all.insert(all.end(), part.begin(), part.end());
   }
-  if (std::ranges::any_of(c.masker_kernels, [](int kernel) { return kernel % 2 == 0; })) {
-    return Invalid("masker_kernels must be odd, so that the mask has the picture's size");
-  }
-  const size_t layers = c.encoder_channels.size();
-  if (layers == 0 || c.encoder_kernels.size() != layers || c.encoder_strides.size() != layers) {
-    return Invalid(
-        "encoder_channels, encoder_kernels and encoder_strides need one number each "
-        "for every layer, and there must be a layer");
-  }
-  int64_t size = c.image_size;
-  for (size_t i = 0; i < layers; ++i) {
-    if (size < c.encoder_kernels[i]) {
-      return Invalid("image_size ", c.image_size, " is too small for encoder layer ", i + 1);
-    }
-    size = (size - c.encoder_kernels[i]) / c.encoder_strides[i] + 1;
-  }
-  const int64_t features = size * size * c.encoder_channels.back();
-  if (features * std::max(2 * c.batch_size, c.projection_size) > kMostElements) {
-    return Invalid("the encoder's ", features,
-                   " features times the batch or the projection pass "
-                   "the limit of ",
-                   kMostElements, " numbers; lower image_size or batch_size");
-  }
-  if (c.log_std_min >= c.log_std_max) return Invalid("log_std_min must be below log_std_max");
-  return absl::OkStatus();
+  if (SetsBudget(settings)) all.emplace_back("frames", "0");
+  all.insert(all.end(), settings.begin(), settings.end());
+  return all;
 }
 
-absl::Status Check(const Config& c) {
-  RETURN_IF_ERROR(CheckNetworks(c));
-  if (c.frames == 0 && c.minutes == 0) return Invalid("frames or minutes must be above 0");
-  if (c.real_time && (c.lockstep || !c.free_running || c.environments > 1))
-    return Invalid("real_time needs free_running, no lockstep, and one environment in each actor");
-  if (c.lockstep && c.free_running) return Invalid("lockstep and free_running exclude each other");
-  if (c.shift >= c.image_size) return Invalid("shift must be below image_size");
-  if (c.auxiliary_loss != "none" && c.strong_augmentation == "none") {
-    return Invalid("auxiliary_loss ", c.auxiliary_loss, " needs a strong_augmentation");
+bool Holds(std::string_view conditions, const Config& config) {
+  for (const std::string_view condition : absl::StrSplit(conditions, ' ', absl::SkipEmpty())) {
+    const std::vector<std::string_view> words = absl::StrSplit(condition, absl::ByAnyChar("=,"));
+    if (std::find(words.begin() + 1, words.end(), (*FindConfigKey(words[0]))->Text(config)) ==
+        words.end())
+      return false;
   }
-  return absl::OkStatus();
+  return true;
+}
+
+void CompleteEarlierRelease(const std::set<const ConfigKey*>& given, Settings& settings) {
+  const auto as_then = [&](const ConfigKey& key) {
+    return key.age == ConfigKey::kAny || given.contains(&key) == (key.age == ConfigKey::kFirst);
+  };
+  if (!std::ranges::all_of(ConfigKeys(), as_then)) return;
+  for (const ConfigKey& key : ConfigKeys()) {
+    if (key.age == ConfigKey::kLater) settings.emplace_back(key.name, key.Text(Config()));
+  }
 }
 
 }  // namespace
@@ -112,6 +92,7 @@ absl::StatusOr<Settings> ParseSettings(const std::string& yaml) {
       settings.emplace_back(key->name, std::move(value));
     }
   }
+  CompleteEarlierRelease(seen, settings);
   return settings;
 }
 
@@ -122,17 +103,15 @@ absl::StatusOr<Config> NamedConfig(const Settings& settings) {
 }
 
 absl::StatusOr<Config> MakeConfig(const Settings& settings, const TaskSettings& task) {
-  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
-  Config config;
-  RETURN_IF_ERROR(ApplyNamed(Presets(), named.preset, config));
-  RETURN_IF_ERROR(ApplyNamed(Algorithms(), named.algorithm, config));
-  RETURN_IF_ERROR(ApplyYaml(task.always, config));
-  if (named.preset == "quick") RETURN_IF_ERROR(ApplyYaml(task.quick, config));
-  if (named.real_time || config.real_time)
-    RETURN_IF_ERROR(ApplyYaml("{environments: 1, free_running: true}", config));
-  if (SetsBudget(settings)) config.frames = 0;
-  RETURN_IF_ERROR(Apply(settings, config));
-  RETURN_IF_ERROR(Check(config));
+  ASSIGN_OR_RETURN(const Settings overrides, Overrides(settings, task));
+  ASSIGN_OR_RETURN(Config config, NamedConfig(overrides));
+  for (const Rule& rule : PresetRules()) {
+    if (!Holds(rule.when, config)) continue;
+    ASSIGN_OR_RETURN(const Settings values, ParseSettings(rule.yaml));
+    RETURN_IF_ERROR(Apply(values, config));
+    RETURN_IF_ERROR(Apply(overrides, config));
+  }
+  RETURN_IF_ERROR(CheckConfig(config));
   return config;
 }
 

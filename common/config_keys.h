@@ -12,6 +12,9 @@
 namespace deguv {
 
 struct ConfigKey {
+  // Tells the configuration that a release before 0.3.0 stored: it has every kFirst and no kLater.
+  enum Age : uint8_t { kAny, kFirst, kLater };
+
   struct Allowed {
     double low = 0;  // Bounds a number, or each number of a list.
     double high = 0;
@@ -20,7 +23,8 @@ struct ConfigKey {
 
   // Parses `text`, checks its range and stores it.
   absl::Status Set(Config& config, std::string_view text) const;
-  // The value, as YAML.
+  // The value as Set takes it, and as YAML.
+  [[nodiscard]] std::string Text(const Config& config) const;
   [[nodiscard]] std::string Get(const Config& config) const;
 
   std::string name;
@@ -30,6 +34,7 @@ struct ConfigKey {
   Allowed allowed;
   std::string help;
   bool may_change = false;  // Whether a run may resume with another value.
+  Age age = kAny;
 };
 
 std::span<const ConfigKey> ConfigKeys();

@@ -74,6 +74,13 @@ absl::Status File::WriteAt(int64_t offset, std::string_view bytes) const {
   return absl::OkStatus();
 }
 
+absl::Status File::Append(std::string_view bytes) const {
+  ASSIGN_OR_RETURN(const int64_t size, Size());
+  const absl::Status written = WriteAt(size, bytes);
+  if (!written.ok()) Truncate(size).IgnoreError();
+  return written;
+}
+
 absl::Status File::Truncate(int64_t size) const {
   return ftruncate(descriptor_, size) == 0 ? absl::OkStatus() : Failure("truncate");
 }

@@ -29,6 +29,8 @@ class File {
   // Returns fewer than `size` bytes only at the end of the file.
   [[nodiscard]] absl::StatusOr<std::string> ReadAt(int64_t offset, int64_t size) const;
   [[nodiscard]] absl::Status WriteAt(int64_t offset, std::string_view bytes) const;
+  // Writes all of the bytes at the end, or none.
+  [[nodiscard]] absl::Status Append(std::string_view bytes) const;
   [[nodiscard]] absl::Status Truncate(int64_t size) const;
   [[nodiscard]] absl::Status Sync() const;
   // Takes an exclusive lock that lasts until the file is closed or the process dies.
@@ -50,7 +52,7 @@ absl::Status WriteFileAtomically(const Path& path, std::string_view bytes, int m
 // Removes what such writes left in a folder of ours when a crash cut them short.
 void RemoveDrafts(const Path& folder);
 
-// Replaces `to`, durably. Both are in one folder.
+// Replaces `to`, durably. Both are on one file system.
 absl::Status Rename(const Path& from, const Path& to);
 
 absl::Status MakeFolder(const Path& folder);

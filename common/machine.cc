@@ -46,6 +46,20 @@ void StayOnOneCore() {
   sched_setaffinity(0, sizeof(one), &one);
 }
 
+void StayOnShareOfCores(int share, int shares) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  const int count = CPU_COUNT(&allowed);
+  const int first = share * count / shares;
+  const int end = std::max(first + 1, (share + 1) * count / shares);
+  for (int core = 0, rank = 0; core < CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &allowed)) continue;
+    if (rank < first || rank >= end) CPU_CLR(core, &allowed);
+    ++rank;
+  }
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 void LowerThreadPriority() { setpriority(PRIO_PROCESS, 0, 19); }  // Per thread, on Linux.
 
 void AllowManyConnections() {

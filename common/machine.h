@@ -12,6 +12,9 @@ int64_t AvailableMemoryBytes();
 // Keeps the calling thread, and every thread that it starts, on its present core.
 void StayOnOneCore();
 
+// Keeps them on one of so many equal shares of its cores, or on one core if there are too few.
+void StayOnShareOfCores(int share, int shares);
+
 // Gives the calling thread only the time that others leave over.
 void LowerThreadPriority();
 

@@ -1,20 +1,32 @@
-// Named groups of settings. A preset gives sizes and rates; an algorithm is a row of parts.
+// Named groups of settings. An algorithm is a row of parts; a preset gives them sizes and rates.
 #pragma once
 
 #include <span>
 #include <string>
-
-#include "common/config.h"
+#include <string_view>
 
 namespace deguv {
 
-struct NamedSettings {
-  std::string name;
-  std::string description;
-  const char* yaml;  // Only what differs from Config's defaults.
+struct Preset {
+  std::string name, description;
 };
 
-std::span<const NamedSettings> Presets();
-std::span<const NamedSettings> Algorithms();
+struct Algorithm {
+  std::string name, description;
+  std::string parts;  // YAML: what differs from DeGuV in every preset.
+};
+
+// Settings for the configurations in which every condition holds. "preset=paper,authors head=sac"
+// is two conditions.
+struct Rule {
+  std::string_view when;
+  const char* yaml;
+};
+
+std::span<const Preset> Presets();
+std::span<const Algorithm> Algorithms();
+// They apply in order, to Config's defaults. Conditions see the earlier rules' results, and all
+// that the task, the algorithm and the user set.
+std::span<const Rule> PresetRules();
 
 }  // namespace deguv

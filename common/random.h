@@ -26,6 +26,9 @@ enum class Stream : uint8_t {
   kRotation,
   kDynamics,
   kPalette,
+  kCrop,
+  kFork,
+  kFill,
 };
 
 // A seed that is independent of those for any other arguments. Mixes as SplitMix64 does.

@@ -37,10 +37,11 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 absl::StatusOr<std::string> Choose(std::string_view kind, std::string_view name,
                                    std::span<const std::string> choices) {
-  name = absl::StripAsciiWhitespace(name).substr(0, kLongestName);
+  name = absl::StripAsciiWhitespace(name);
   for (const std::string& choice : choices) {
     if (absl::EqualsIgnoreCase(name, choice)) return choice;
   }
+  name = name.substr(0, kLongestName);
   const std::string typed = absl::AsciiStrToLower(name);
   // A choice that holds the whole word ("lift" in "robosuite/Lift") beats a misspelt one.
   const auto nearest = std::ranges::min_element(choices, {}, [&](const std::string& choice) {

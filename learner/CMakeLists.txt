@@ -1,8 +1,9 @@
 deguv_library(learner
-  SOURCES agent.cc auxiliary.cc checkpoint.cc curves.cc device_replay.cc learner.cc lookout.cc
-          monitor.cc optimiser.cc overlays.cc self_check.cc sizing.cc
+  SOURCES agent.cc augmentations.cc checkpoint.cc curves.cc device_replay.cc learner.cc lookout.cc
+          monitor.cc optimiser.cc overlays.cc self_check.cc sizing.cc snapshots.cc viewer.cc
   USES deguv_media deguv_pacing deguv_policy)
 deguv_use_torch_header(deguv_learner)
+deguv_parts(learner losses)
 
 # The part that needs no LibTorch, and compiles sooner without it.
 deguv_library(pacing

@@ -1,4 +1,4 @@
-// The update of DeGuV (Pham et al.), on SAC. docs/deguv.md sets it beside the paper.
+// The one update of every algorithm. docs/algorithms.md sets it beside the papers.
 
 #include "learner/agent.h"
 
@@ -9,12 +9,7 @@ namespace {
 
 constexpr std::array kLossNames = {"critic", "actor", "temperature", "auxiliary"};
 
-Tensor SealedLogAlpha(const Config& config, Parameters& parameters) {
-  Tensor log_alpha =
-      parameters.Add("log_alpha", at::full({1}, std::log(config.initial_temperature), at::kFloat));
-  parameters.Seal();
-  return log_alpha;
-}
+enum Fork : uint8_t { kNextState, kAuxiliaryLoss };
 
 }  // namespace
 
@@ -22,118 +17,184 @@ Agent::Agent(const Config& config, const Layout& layout, const Compute& compute,
              const Tensor& overlays)
     : config_(config),
       action_size_(layout.action_size),
-      overlays_(overlays.to(compute.device)),
-      auxiliary_loss_(MakeAuxiliaryLoss(config, compute)),
       policy_(config, layout, compute, config.seed),
+      viewer_(config, policy_, overlays.to(compute.device)),
       critic_("critic", config, layout, policy_.encoder().feature_size(), compute),
       target_critic_("target_critic", config, layout, policy_.encoder().feature_size(), compute),
+      target_encoder_weights_("target_encoder", compute, {}),
       temperature_("temperature", compute, config.seed),
-      log_alpha_(SealedLogAlpha(config, temperature_)),
-      masker_adam_("masker", policy_.groups()[0],
-                   {.rate = config.masker_learning_rate, .clip = config.gradient_clip}),
-      encoder_adam_("encoder", policy_.groups()[1],
-                    {.rate = config.learning_rate, .clip = config.gradient_clip}),
-      critic_adam_("critic", critic_.parameters(),
-                   {.rate = config.learning_rate, .clip = config.gradient_clip}),
-      actor_adam_("actor", policy_.groups()[2], {.rate = config.learning_rate}),
-      temperature_adam_("temperature", temperature_,
-                        {.rate = config.temperature_learning_rate, .beta1 = 0.5}),
-      auxiliary_adam_("auxiliary", policy_.groups()[1], {.rate = config.auxiliary_learning_rate}),
+      auxiliary_weights_("auxiliary", compute, config.seed),
+      log_alpha_(temperature_.Add("log_alpha",
+                                  at::full({1}, std::log(config.initial_temperature), at::kFloat))),
       draw_{.seed = static_cast<uint64_t>(config.seed),
             .update = at::zeros({}, compute.floats().dtype(at::kLong))},
-      fault_(at::zeros_like(draw_.update)),
-      with_actor_(Repeater::Make(compute)),
-      without_actor_(Repeater::Make(compute)) {
+      fault_(at::zeros_like(draw_.update)) {
+  const Encoder& encoder = policy_.encoder();
+  if (config.target_encoder_rate > 0) target_encoder_.emplace(config, target_encoder_weights_);
+  auxiliary_loss_ = AuxiliaryLosses::Make(
+      config.auxiliary_loss,
+      {config_, layout, viewer_, encoder, critic_, target_encoder_ ? *target_encoder_ : encoder,
+       target_encoder_ ? target_critic_ : critic_},
+      auxiliary_weights_);
+  for (Parameters* group : {&target_encoder_weights_, &temperature_, &auxiliary_weights_})
+    group->Seal();
+
   target_critic_.parameters().flat().copy_(critic_.parameters().flat());
-  for (const Parameters& group : policy_.groups()) {
+  if (target_encoder_) target_encoder_weights_.flat().copy_(encoder.parameters().flat());
+  for (const Parameters& group : policy_.groups())
     averages_.push_back(config.average_updates > 0 ? group.flat().clone() : group.flat());
+  AddOptimisers();
+}
+
+void Agent::AddOptimisers() {
+  const auto& [masker, encoder, actor] = policy_.groups();
+  const AdamOptions by_critic{
+      .rate = config_.learning_rate, .clip = config_.gradient_clip, .decay = config_.weight_decay};
+  Optimiser* encoder_adam = AddOptimiser("encoder", encoder, by_critic);
+  critic_step_ = {
+      AddOptimiser("masker", masker,
+                   {.rate = config_.masker_learning_rate, .clip = config_.gradient_clip}),
+      encoder_adam, AddOptimiser("critic", critic_.parameters(), by_critic)};
+  actor_adam_ = AddOptimiser("actor", actor, {.rate = config_.learning_rate});
+  temperature_adam_ = AddOptimiser("temperature", temperature_,
+                                   {.rate = config_.temperature_learning_rate, .beta1 = 0.5});
+  if (!auxiliary_loss_) return;
+
+  const AdamOptions by_auxiliary{.rate = config_.auxiliary_learning_rate,
+                                 .beta1 = config_.auxiliary_beta1};
+  Optimiser* own_adam = AddOptimiser("auxiliary_head", auxiliary_weights_, by_auxiliary);
+  joint_step_ = critic_step_;
+  joint_step_.push_back(own_adam);
+  if (!config_.auxiliary_own_step) return;
+  auxiliary_step_ = {own_adam, config_.auxiliary_own_moments
+                                   ? AddOptimiser("auxiliary", encoder, by_auxiliary)
+                                   : encoder_adam};
+  if (auxiliary_loss_->Embeds() && critic_.embeds()) {
+    auxiliary_step_.push_back(AddOptimiser(
+        "auxiliary_projection", critic_.parameters().Only(Critic::kProjection), by_auxiliary));
   }
+}
+
+Optimiser* Agent::AddOptimiser(std::string name, const Parameters& parameters,
+                               const AdamOptions& options) {
+  return &optimisers_.emplace_back(std::move(name), parameters, options);
 }
 
 void Agent::Update(const DeviceReplay& replay) {
-  (ActorIsDue() ? with_actor_ : without_actor_)->Run([&] { Learn(replay.Sample(draw_)); });
+  std::unique_ptr<Repeater>& repeater = repeaters_[{ActorIsDue(), AuxiliaryIsDue()}];
+  if (!repeater) repeater = Repeater::Make(temperature_.compute());
+  repeater->Run([&] { Learn(replay); });
   ++updates_;
 }
 
-void Agent::Update(const Batch& batch) {
-  Learn(batch);
+void Agent::UpdateDirectly(const DeviceReplay& replay) {
+  Learn(replay);
   ++updates_;
 }
 
-void Agent::Learn(const Batch& batch) {
-  const int64_t size = batch.action.size(0);
+void Agent::Learn(const DeviceReplay& replay) {
+  const Batch batch = replay.Sample(draw_);
   const auto noise =
-      draw_.Normal(Stream::kActionNoise, size, int64_t{2} * action_size_).chunk(2, 1);
-  Augmentation augmentation;
-  if (config_.strong_augmentation != "none") {
-    augmentation = {draw_.Uniform(Stream::kAugmentation, size, kAugmentationDraws), overlays_};
-  }
+      draw_.Normal(Stream::kActionNoise, config_.batch_size, int64_t{2} * action_size_).chunk(2, 1);
+  policy_.head().Schedule(draw_.update);
+  Lesson lesson{
+      .replay = replay, .batch = batch, .critic_draw = draw_, .draw = draw_.Fork(kAuxiliaryLoss)};
 
-  Tensor next_features;
-  {
-    const at::NoGradGuard no_grad;
-    next_features = policy_.Features(batch.next, policy_.Mask(batch.next));
-    last_target_ = TdTarget(batch, next_features, noise[0]);
-  }
-
-  // The masker and the encoder learn from the critic, through both streams.
-  const Tensor mask = policy_.Mask(batch.now);
-  const Tensor views = MaskAndAugment(batch.now.colour, mask, config_, augmentation);
-  const Tensor features = policy_.encoder()(views);  // B clean, then B augmented.
-  const Tensor clean = features.detach().slice(0, 0, size);
-  const auto auxiliary = [&](const Tensor& augmented) {
-    return config_.auxiliary_weight *
-           Record(kAuxiliary, auxiliary_loss_({augmented, clean, next_features}));
-  };
-  Tensor loss = Record(kCritic, CriticLoss(batch, features, last_target_));
-  if (auxiliary_loss_ && !config_.auxiliary_own_step)
-    loss = loss + auxiliary(features.slice(0, size));
-  Minimise(kCritic, loss, {&masker_adam_, &encoder_adam_, &critic_adam_});
-
+  last_target_ = TdTarget(lesson, noise[0]);
+  UpdateCritic(lesson, last_target_);
   if (ActorIsDue()) {
-    // Detached, so that the actor's loss cannot reshape the encoder or the masker.
-    UpdateActor(clean, batch.now.state, noise[1]);
-    Track(target_critic_.parameters().flat(), critic_.parameters().flat(), config_.target_rate);
+    UpdateActor(lesson, noise[1]);
+    TrackTargets();
     TrackAverages();
   }
-  if (auxiliary_loss_ && config_.auxiliary_own_step) {
-    Minimise(kAuxiliary, auxiliary(policy_.encoder()(views.detach().slice(0, size))),
-             {&auxiliary_adam_});
+  if (AuxiliaryIsDue()) {
+    if (config_.auxiliary_own_step) Minimise(kAuxiliary, AuxiliaryTerm(lesson), auxiliary_step_);
+    auxiliary_loss_->AfterStep();
   }
-
-  last_mask_ = mask.detach();
   draw_.update.add_(1);
 }
 
 // y = r + discount (Q_target(s', a') - alpha log pi(a' | s')), with a' from the online actor.
-Tensor Agent::TdTarget(const Batch& batch, const Tensor& next_features, const Tensor& noise) const {
-  const ActionSample next = policy_.Sample(next_features, batch.next.state, noise);
-  Tensor value = Value(target_critic_(next_features, batch.next.state, next.action));
+Tensor Agent::TdTarget(Lesson& lesson, const Tensor& noise) const {
+  const at::NoGradGuard no_grad;
+  const Batch& batch = lesson.batch;
+  const Streams streams = config_.augment_next ? Streams::kAugmented : Streams::kClean;
+  const Tensor views = viewer_(batch.next, streams, draw_.Fork(kNextState)).input;
+  lesson.next_features = policy_.encoder()(views);
+  const ActionSample next =
+      policy_.head()(lesson.next_features, batch.next.state, noise, /*learning=*/true);
+  const Tensor features = target_encoder_ ? (*target_encoder_)(views) : lesson.next_features;
+  Tensor value = Value(target_critic_(features, batch.next.state, next.action));
   if (config_.entropy_in_target) value = value - log_alpha_.exp() * next.LogProbability();
   return at::addcmul(batch.reward, batch.discount, value);
 }
 
-// SVEA's loss: each stream is held to the one clean target. Mean over streams, sum over both Qs.
-Tensor Agent::CriticLoss(const Batch& batch, const Tensor& features, const Tensor& target) const {
-  const auto per_stream = [streams = features.size(0) / target.size(0)](const Tensor& tensor) {
+// SVEA's loss: each stream is held to the one target. Mean over streams, sum over both Qs. The
+// masker and the encoder learn from it too.
+void Agent::UpdateCritic(Lesson& lesson, const Tensor& target) {
+  const Batch& batch = lesson.batch;
+  const auto [views, mask] = viewer_(batch.now, CriticStreams(config_), draw_);
+  const auto per_stream = [streams = views.size(0) / target.size(0)](const Tensor& tensor) {
     return at::cat(std::vector(streams, tensor));
   };
-  const Tensor values = critic_(features, per_stream(batch.now.state), per_stream(batch.action));
-  return 2 * at::mse_loss(values, per_stream(target).expand_as(values));
+  lesson.views = views;
+  lesson.features = policy_.encoder()(views);
+  lesson.values = critic_(lesson.features, per_stream(batch.now.state), per_stream(batch.action));
+  Tensor loss = 2 * at::mse_loss(lesson.values, per_stream(target).expand_as(lesson.values));
+  if (const Tensor term = auxiliary_loss_ ? auxiliary_loss_->CriticTerm(lesson) : Tensor();
+      term.defined())
+    loss = loss + term;
+  Record(kCritic, loss);
+  if (AuxiliaryIsDue() && !config_.auxiliary_own_step) {
+    Minimise(kCritic, loss + AuxiliaryTerm(lesson), joint_step_);
+  } else {
+    Minimise(kCritic, loss, critic_step_);
+  }
+  for (Tensor* kept : {&lesson.views, &lesson.features, &lesson.values}) *kept = kept->detach();
+  last_mask_ = mask.detach();
 }
 
-void Agent::UpdateActor(const Tensor& features, const Tensor& state, const Tensor& noise) {
-  const ActionSample sample = policy_.Sample(features, state, noise);
+// The features carry no gradient, so that the actor's loss cannot reshape the encoder or the
+// masker.
+void Agent::UpdateActor(const Lesson& lesson, const Tensor& noise) {
+  const Observation& now = lesson.batch.now;
+  Tensor features = lesson.Rows(lesson.features, 0);
+  if (config_.actor_encodes_again) {
+    const at::NoGradGuard no_grad;
+    const bool augmented = CriticStreams(config_) == Streams::kAugmented;
+    features = policy_.encoder()(
+        viewer_(now, augmented ? Streams::kAugmented : Streams::kClean, draw_).input);
+  }
+  const ActionSample sample = policy_.head()(features, now.state, noise, /*learning=*/true);
+  const Tensor value = Value(critic_(features, now.state, sample.action));
+  if (!policy_.head().has_entropy()) {
+    Minimise(kActor, Record(kActor, -value.mean()), {actor_adam_});
+    return;
+  }
   const Tensor log_probability = sample.LogProbability();
   const Tensor alpha = log_alpha_.exp();
-  const Tensor loss =
-      (alpha.detach() * log_probability - Value(critic_(features, state, sample.action))).mean();
-  Minimise(kActor, Record(kActor, loss), {&actor_adam_});
+  Minimise(kActor, Record(kActor, (alpha.detach() * log_probability - value).mean()),
+           {actor_adam_});
 
   // Alpha rises while the entropy is below its target.
   const Tensor surplus =
       at::rsub(log_probability.detach().mean(), -config_.target_entropy * action_size_);
-  Minimise(kTemperature, Record(kTemperature, alpha * surplus), {&temperature_adam_});
+  Minimise(kTemperature, Record(kTemperature, alpha * surplus), {temperature_adam_});
+}
+
+void Agent::TrackTargets() {
+  const Parameters& leader = critic_.parameters();
+  const Parameters& follower = target_critic_.parameters();
+  if (!target_encoder_) {
+    Track(follower.flat(), leader.flat(), config_.target_rate);
+    return;
+  }
+  const char* const projection = Critic::kProjection;
+  Track(target_encoder_weights_.flat(), policy_.encoder().parameters().flat(),
+        config_.target_encoder_rate);
+  Track(follower.Only(projection).flat(), leader.Only(projection).flat(),
+        config_.target_encoder_rate);
+  Track(follower.FlatAfter(projection), leader.FlatAfter(projection), config_.target_rate);
 }
 
 void Agent::TrackAverages() {
@@ -141,11 +202,15 @@ void Agent::TrackAverages() {
   const double rate =
       std::min(1.0, static_cast<double>(config_.actor_every) / config_.average_updates);
   for (size_t i = 0; i < averages_.size(); ++i)
-    Track(averages_[i], policy_.groups()[i].flat(), rate, actor_adam_.steps());
+    Track(averages_[i], policy_.groups()[i].flat(), rate, actor_adam_->steps());
 }
 
 Tensor Agent::Value(const Tensor& both) const {
   return config_.critic_reduction == "min" ? std::get<0>(both.min(1, true)) : both.mean(1, true);
+}
+
+Tensor Agent::AuxiliaryTerm(const Lesson& lesson) {
+  return config_.auxiliary_weight * Record(kAuxiliary, (*auxiliary_loss_)(lesson));
 }
 
 Tensor Agent::Record(Loss which, const Tensor& loss) {
@@ -171,7 +236,7 @@ std::map<std::string, double> Agent::Statistics() const {
   };
   const Tensor& mask = last_mask_;
   std::map<std::string, double> statistics = {
-      {"alpha", mean(log_alpha_.detach().exp())},
+      {"alpha", policy_.head().has_entropy() ? mean(log_alpha_.detach().exp()) : NAN},
       {"target_q", mean(last_target_)},
       {"mask_mean", mean(mask)},
       {"mask_saturation", mean(mask.defined() ? (mask <= 0) | (mask >= 1) : mask)}};
@@ -181,7 +246,7 @@ std::map<std::string, double> Agent::Statistics() const {
 }
 
 NamedTensors Agent::EvaluationWeights(const std::string& prefix) const {
-  NamedTensors weights;
+  NamedTensors weights = policy_.head().Untrained(prefix);
   for (size_t i = 0; i < averages_.size(); ++i)
     weights.merge(policy_.groups()[i].Name(averages_[i], prefix));
   return weights;
@@ -191,11 +256,12 @@ NamedTensors Agent::State() const {
   NamedTensors state = policy_.Weights();
   state["updates"] = draw_.update;
   state.merge(EvaluationWeights(kEvaluationPrefix));
-  for (const Parameters* group :
-       {&critic_.parameters(), &target_critic_.parameters(), &temperature_}) {
+  for (const Parameters* group : {&critic_.parameters(), &target_critic_.parameters(),
+                                  &target_encoder_weights_, &temperature_, &auxiliary_weights_}) {
     state.merge(group->Name(group->flat()));
   }
-  for (const Optimiser* optimiser : optimisers()) state.merge(optimiser->State());
+  if (auxiliary_loss_) state.merge(auxiliary_loss_->State());
+  for (const Optimiser& optimiser : optimisers_) state.merge(optimiser.State());
   return state;
 }
 
@@ -207,13 +273,8 @@ absl::Status Agent::Restore(const NamedTensors& state) {
 
 NamedTensors Agent::Gradients() const {
   NamedTensors gradients;
-  for (const Optimiser* optimiser : optimisers()) gradients.merge(optimiser->Gradients());
+  for (const Optimiser& optimiser : optimisers_) gradients.merge(optimiser.Gradients());
   return gradients;
-}
-
-std::array<const Optimiser*, 6> Agent::optimisers() const {
-  return {&masker_adam_, &encoder_adam_,     &critic_adam_,
-          &actor_adam_,  &temperature_adam_, &auxiliary_adam_};
 }
 
 }  // namespace deguv

@@ -1,13 +1,11 @@
 // Serialised weights, on their way from the learner to actors and evaluators.
 #pragma once
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "absl/base/thread_annotations.h"
-#include "absl/time/time.h"
 
 namespace deguv {
 
@@ -24,7 +22,6 @@ class Broadcast {
     auto shared = std::make_shared<const Snapshot>(std::move(snapshot));
     const std::scoped_lock lock(mutex_);
     newest_.swap(shared);
-    published_.notify_all();
   }
 
   // Null before the first.
@@ -33,16 +30,9 @@ class Broadcast {
     return newest_;
   }
 
-  // Removes the newest, waiting up to `wait` for there to be one.
-  std::shared_ptr<const Snapshot> Take(absl::Duration wait) {
-    std::unique_lock lock(mutex_);
-    published_.wait_for(lock, absl::ToChronoNanoseconds(wait), [&] { return newest_ != nullptr; });
-    return std::move(newest_);
-  }
-
  private:
   mutable std::mutex mutex_;
-  std::condition_variable published_;
+
   std::shared_ptr<const Snapshot> newest_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -12,17 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, run, epoch, frames, transitions, up
 
 namespace {
 
-constexpr int64_t kLargestCheckpoint = int64_t{32} << 30;
-
 Path Beside(const Path& run_dir, const std::string& name) {
   return run_dir / "checkpoints" / (name + ".safetensors");
-}
-
-absl::StatusOr<Checkpoint> Load(const Path& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kLargestCheckpoint));
-  auto checkpoint = ParseCheckpoint(bytes);
-  if (!absl::IsDataLoss(checkpoint.status())) return Within(path.string(), std::move(checkpoint));
-  return Damaged("the checkpoint ", path.string(), " is damaged: ", checkpoint.status().message());
 }
 
 // Makes `name` a second name of the file. A file system without hard links goes without.
@@ -42,14 +33,17 @@ absl::Status SaveCheckpoint(const Path& run_dir, const Checkpoint& checkpoint) {
   RETURN_IF_ERROR(MakeFolder(latest.parent_path()));
   RemoveDrafts(latest.parent_path());
   // The spare stays until the new file is safe, and `latest` is never missing.
-  RETURN_IF_ERROR(WriteFileAtomically(
-      next, Serialise({.tensors = checkpoint.tensors,
-                       .metadata = {{"config", ToYaml(checkpoint.config)},
-                                    {"progress", nlohmann::json(checkpoint.progress).dump()}}})));
+  RETURN_IF_ERROR(WriteFileAtomically(next, SerialiseCheckpoint(checkpoint)));
   std::error_code absent;
   if (!std::filesystem::equivalent(latest, Beside(run_dir, "damaged"), absent))
     Link(latest, Beside(run_dir, "previous"));
   return Rename(next, latest);
+}
+
+std::string SerialiseCheckpoint(const Checkpoint& checkpoint) {
+  return Serialise({.tensors = checkpoint.tensors,
+                    .metadata = {{"config", ToYaml(checkpoint.config)},
+                                 {"progress", nlohmann::json(checkpoint.progress).dump()}}});
 }
 
 absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes) {
@@ -66,16 +60,23 @@ absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes) {
   return checkpoint;
 }
 
+absl::StatusOr<Checkpoint> ReadCheckpoint(const Path& path) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kLargestCheckpoint));
+  auto checkpoint = ParseCheckpoint(bytes);
+  if (!absl::IsDataLoss(checkpoint.status())) return Within(path.string(), std::move(checkpoint));
+  return Damaged("the checkpoint ", path.string(), " is damaged: ", checkpoint.status().message());
+}
+
 absl::StatusOr<Checkpoint> LoadCheckpoint(const Path& run_dir) {
-  auto latest = Load(CheckpointPath(run_dir));
+  auto latest = ReadCheckpoint(CheckpointPath(run_dir));
   if (!absl::IsDataLoss(latest.status()) || !exists(Beside(run_dir, "previous"))) return latest;
   return Damaged(latest.status().message(), ". To go back one, copy previous.safetensors over it");
 }
 
 absl::StatusOr<Checkpoint> RecoverCheckpoint(const Path& run_dir) {
-  auto latest = Load(CheckpointPath(run_dir));
+  auto latest = ReadCheckpoint(CheckpointPath(run_dir));
   if (!absl::IsDataLoss(latest.status())) return latest;
-  auto previous = Load(Beside(run_dir, "previous"));
+  auto previous = ReadCheckpoint(Beside(run_dir, "previous"));
   if (!previous.ok()) return latest;
   Log(latest.status().message(), "; going back to the one before");
   Link(CheckpointPath(run_dir), Beside(run_dir, "damaged"));

@@ -23,11 +23,15 @@ struct Checkpoint {
   NamedTensors tensors;
 };
 
+inline constexpr int64_t kLargestCheckpoint = int64_t{32} << 30;
+
 Path CheckpointPath(const Path& run_dir);
 
 absl::Status SaveCheckpoint(const Path& run_dir, const Checkpoint& checkpoint);
 
+std::string SerialiseCheckpoint(const Checkpoint& checkpoint);
 absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes);
+absl::StatusOr<Checkpoint> ReadCheckpoint(const Path& path);
 
 // NotFound if the run has none.
 absl::StatusOr<Checkpoint> LoadCheckpoint(const Path& run_dir);

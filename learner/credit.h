@@ -36,10 +36,16 @@ inline int EpisodeLength(const Config& config, int horizon, int64_t episode) {
   return (frames + config.action_repeat - 1) / config.action_repeat;
 }
 
+// Updates that so many transitions earn.
+inline double EarnedUpdates(const Config& config, double transitions) {
+  const double learned_from = transitions - config.random_transitions;
+  return learned_from < 0 ? 0 : learned_from * config.update_ratio + config.opening_updates;
+}
+
 // How far a run has come. Only acknowledged experience counts.
 struct Counts {
   [[nodiscard]] bool EarnAnUpdate(const Config& config) const {
-    return updates + 1 <= (transitions - config.random_transitions) * config.update_ratio;
+    return updates + 1 <= EarnedUpdates(config, transitions);
   }
 
   int64_t frames = 0, transitions = 0, updates = 0;

@@ -21,7 +21,7 @@ Tensor Borrow(const std::vector<T>& values, at::IntArrayRef sizes, at::ScalarTyp
 
 int64_t DeviceReplay::Bytes(const Config& config, const Layout& layout, const ReplaySize& size) {
   return size.pictures * 5 * layout.pixels() +
-         size.transitions * (int64_t{16} * config.frame_stack + 4 * NumbersPerRow(layout));
+         size.transitions * (int64_t{8} * kTimes * config.frame_stack + 4 * NumbersPerRow(layout));
 }
 
 DeviceReplay::DeviceReplay(const Config& config, const Layout& layout, const ReplaySize& size,
@@ -31,19 +31,20 @@ DeviceReplay::DeviceReplay(const Config& config, const Layout& layout, const Rep
   colour_ =
       at::empty({size.pictures, 3, layout.image_size, layout.image_size}, on.dtype(at::kByte));
   depth_ = at::empty({size.pictures, layout.image_size, layout.image_size}, on.dtype(at::kShort));
-  slots_ = at::empty({size.transitions, 2, config.frame_stack}, on.dtype(at::kLong));
+  slots_ = at::empty({size.transitions, kTimes, config.frame_stack}, on.dtype(at::kLong));
   numbers_ = at::empty({size.transitions, NumbersPerRow(layout)}, on.dtype(at::kFloat));
   window_ = at::zeros({2}, on.dtype(at::kLong));
 }
 
 bool DeviceReplay::Add(const Episode& episode) {
   const int count = episode.transitions();
+  const int rows = config_.whole_windows ? std::max(1, count + 1 - config_.n_step) : count;
   if (count > rows_.capacity || count + 1 > pictures_.capacity) return false;
-  while (rows_.length + count > rows_.capacity ||
+  while (rows_.length + rows > rows_.capacity ||
          pictures_.length + count + 1 > pictures_.capacity) {
-    rows_.Drop(episode_lengths_.front());
-    pictures_.Drop(episode_lengths_.front() + 1);
-    episode_lengths_.pop_front();
+    rows_.Drop(episodes_.front().transitions);
+    pictures_.Drop(episodes_.front().pictures);
+    episodes_.pop_front();
   }
 
   std::vector<int64_t> slots;
@@ -51,7 +52,7 @@ bool DeviceReplay::Add(const Episode& episode) {
   const auto append_row = [&](const std::vector<float>& table, ptrdiff_t row, ptrdiff_t width) {
     numbers.insert(numbers.end(), table.begin() + row * width, table.begin() + (row + 1) * width);
   };
-  for (int now = 0; now < count; ++now) {
+  for (int now = 0; now < rows; ++now) {
     const int next = std::min(now + config_.n_step, count);
     double reward = 0;
     double discount = 1;
@@ -59,11 +60,11 @@ bool DeviceReplay::Add(const Episode& episode) {
       reward += discount * episode.rewards[step];
       discount *= config_.discount;
     }
-    if (next == count && episode.terminal) discount = 0;  // A time limit bootstraps.
+    if (next == count && (episode.terminal || config_.time_limit_ends)) discount = 0;
     append_row(episode.actions, now, layout_.action_size);
     numbers.insert(numbers.end(), {static_cast<float>(reward), static_cast<float>(discount)});
-    for (const int time : {now, next}) {
-      append_row(episode.states, time, layout_.state_size);
+    for (const int time : {now, next}) append_row(episode.states, time, layout_.state_size);
+    for (const int time : {now, next, now + 1}) {
       for (int age = config_.frame_stack - 1; age >= 0; --age) {
         slots.push_back((pictures_.end() + std::max(0, time - age)) % pictures_.capacity);
       }
@@ -73,33 +74,41 @@ bool DeviceReplay::Add(const Episode& episode) {
   const int size = layout_.image_size;
   pictures_.Write(colour_, Borrow(episode.colour, {count + 1, 3, size, size}, at::kByte));
   pictures_.Write(depth_, Borrow(episode.depth, {count + 1, size, size}, at::kShort));
-  rows_.Write(slots_, Borrow(slots, {count, 2, config_.frame_stack}, at::kLong));
-  rows_.Write(numbers_, Borrow(numbers, {count, NumbersPerRow(layout_)}, at::kFloat));
+  rows_.Write(slots_, Borrow(slots, {rows, kTimes, config_.frame_stack}, at::kLong));
+  rows_.Write(numbers_, Borrow(numbers, {rows, NumbersPerRow(layout_)}, at::kFloat));
   pictures_.length += count + 1;
-  rows_.length += count;
-  episode_lengths_.push_back(count);
+  rows_.length += rows;
+  episodes_.push_back({rows, count + 1});
   window_.copy_(Upload(at::tensor({rows_.start, rows_.length}), window_.device()));
   return true;
 }
 
 Batch DeviceReplay::Sample(const Draw& draw) const {
-  const Tensor rows = draw.Rows(Stream::kBatch, config_.batch_size, window_, rows_.capacity);
-  const Tensor slots = slots_.index_select(0, rows);
-  const Tensor shifts = draw.Uniform(Stream::kShift, config_.batch_size, 4);
+  const Tensor rows = DrawRows(draw, config_.batch_size);
   const std::vector<Tensor> numbers = numbers_.index_select(0, rows).split_with_sizes(
       {layout_.action_size, 1, 1, layout_.state_size, layout_.state_size}, 1);
-  const auto observe = [&](int64_t time) {
-    const Tensor stack = slots.select(1, time).contiguous();
-    const Tensor shift = shifts.narrow(1, 2 * time, 2).contiguous();
-    return Observation{.colour = GatherAndShift(colour_, stack, shift, config_.shift),
-                       .depth = GatherAndShift(depth_, stack, shift, config_.shift),
-                       .state = numbers[3 + time]};
-  };
-  return {.now = observe(0),
-          .next = observe(1),
-          .action = numbers[0],
-          .reward = numbers[1],
-          .discount = numbers[2]};
+  Batch batch{.rows = rows,
+              .now = Observe(rows, kNow, draw),
+              .next = Observe(rows, kAfterWindow, draw),
+              .action = numbers[0],
+              .reward = numbers[1],
+              .discount = numbers[2]};
+  batch.now.state = numbers[3];
+  batch.next.state = numbers[4];
+  return batch;
+}
+
+Tensor DeviceReplay::DrawRows(const Draw& draw, int64_t count) const {
+  return draw.Rows(Stream::kBatch, count, window_, rows_.capacity);
+}
+
+Observation DeviceReplay::Observe(const Tensor& rows, Time time, const Draw& draw) const {
+  const Tensor stacks = slots_.index_select(0, rows).select(1, time).contiguous();
+  const Tensor shifts =
+      draw.Uniform(Stream::kShift, rows.size(0), 4).narrow(1, time == kNow ? 0 : 2, 2).contiguous();
+  const int shift = time == kNow || config_.shift_next ? config_.shift : 0;
+  return {.colour = GatherAndShift(colour_, stacks, shifts, shift),
+          .depth = GatherAndShift(depth_, stacks, shifts, shift)};
 }
 
 void DeviceReplay::Ring::Drop(int64_t count) {

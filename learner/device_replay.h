@@ -12,6 +12,7 @@ namespace deguv {
 
 // B transitions of up to n steps each. The pictures are already shifted.
 struct Batch {
+  Tensor rows;  // int64 [B]: where the replay holds them.
   Observation now, next;
   Tensor action;    // [B, A].
   Tensor reward;    // [B, 1]: the discounted sum over those steps.
@@ -25,6 +26,8 @@ struct ReplaySize {
 // Not thread-safe.
 class DeviceReplay {
  public:
+  enum Time : uint8_t { kNow, kAfterWindow, kAfterOneStep, kTimes };
+
   static int64_t Bytes(const Config& config, const Layout& layout, const ReplaySize& size);
 
   DeviceReplay(const Config& config, const Layout& layout, const ReplaySize& size,
@@ -36,6 +39,9 @@ class DeviceReplay {
 
   // Uniform over the transitions held, of which there must be some.
   [[nodiscard]] Batch Sample(const Draw& draw) const;
+  [[nodiscard]] Tensor DrawRows(const Draw& draw, int64_t count) const;
+  // The rows' pictures, with no state, under the shifts that `draw` gives to that time.
+  [[nodiscard]] Observation Observe(const Tensor& rows, Time time, const Draw& draw) const;
 
  private:
   struct Ring {
@@ -50,9 +56,9 @@ class DeviceReplay {
   const Config config_;
   const Layout layout_;
   Ring rows_, pictures_;
-  std::deque<int> episode_lengths_;
+  std::deque<ReplaySize> episodes_;
   Tensor colour_, depth_;  // By picture.
-  Tensor slots_;           // By transition: the F pictures now, and the F next.
+  Tensor slots_;           // By transition and Time: the F pictures.
   Tensor numbers_;         // By transition: action, reward, discount, state and next state.
   Tensor window_;          // rows_.start and rows_.length.
 };

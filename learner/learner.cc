@@ -26,7 +26,7 @@ absl::StatusOr<std::unique_ptr<Learner>> Learner::Prepare(const Config& config,
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   ASSIGN_OR_RETURN(const ReplayPlan plan,
                    PlanReplay(config, task.layout, task.horizon, start.frames, compute));
-  if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckDevice(compute));
+  if (compute.device.is_cuda()) RETURN_IF_ERROR(CheckDevice(config, compute));
   ASSIGN_OR_RETURN(const Tensor overlays, MakeOverlays(config, stop));
   std::unique_ptr<Learner> learner(
       new Learner(config, task, run_dir, compute, overlays, plan, start));
@@ -51,6 +51,8 @@ Learner::Learner(const Config& config, TaskFacts task, Path run_dir, const Compu
       agent_(config, task_.layout, compute, overlays),
       replay_(config, task_.layout, plan.size, compute.device),
       lost_{.transitions = start.lost_transitions, .frames = start.lost_frames},
+      snapshots_(run_dir_, config),
+      snapshots_taken_(SnapshotsDue(start)),
       monitor_(config, run_dir_, start),
       schedule_(MakeSchedule()) {}
 
@@ -60,8 +62,8 @@ std::unique_ptr<Schedule> Learner::MakeSchedule() {
     lookout_->RecordLoaded(episode.transitions());
   };
   const auto publish = [this](bool wait) {
-    Publish(acting_, agent_.ActingWeights());
-    if (wait) acting_.sender.Finish().IgnoreError();
+    Publish();
+    if (wait) sender_.Finish().IgnoreError();
   };
   const auto save = [this] {
     if (BeginSave().ok()) saver_.Finish().IgnoreError();  // A failure is logged.
@@ -91,11 +93,12 @@ absl::StatusOr<std::string> Learner::Start(const Wiring& wiring, const std::stop
   // The run's id and this epoch are on disk before any other process hears of them.
   RETURN_IF_ERROR(Save(stop));
   RETURN_IF_ERROR(WriteFileAtomically(run_dir_ / "config.yaml", ToYaml(config_)));
+  snapshots_.Recover();
   lookout_ = std::make_unique<Lookout>(config_, patience_);
   reader_ =
       std::make_unique<ReplayReader>(wiring.shards, OptionsForReader(std::ssize(wiring.shards)));
-  Publish(acting_, agent_.ActingWeights());
-  RETURN_IF_ERROR(acting_.sender.Finish());
+  Publish();
+  RETURN_IF_ERROR(sender_.Finish());
 
   proto::JoinReply welcome;
   welcome.set_run(start_.run);
@@ -110,18 +113,21 @@ absl::StatusOr<std::string> Learner::Start(const Wiring& wiring, const std::stop
       .modes = task_.modes,
       .credit = schedule_->credit(),
       .roster = roster_,
-      .acting = acting_.broadcast,
-      .evaluation = evaluation_.broadcast,
-      .on_report = [this](const auto& scores) { monitor_.RecordEvaluation(scores); },
+      .acting = acting_,
+      .next_snapshot =
+          [this](uint64_t worker, absl::Duration wait) {
+            return snapshots_.Take(worker, std::bind_front(&Roster::Has, &roster_), wait);
+          },
+      .on_report = std::bind_front(&Learner::Settle, this),
       .status = [this] { return lookout_->status(); }});
-  RETURN_IF_ERROR(Look(BudgetSpent()));
+  RETURN_IF_ERROR(Look(BudgetSpent() && snapshots_.empty()));
   ASSIGN_OR_RETURN(server_, Server::Start(wiring.listen, wiring.network, service_,
                                           LearnerService::kLargestRequestBytes));
   return server_->address();
 }
 
 absl::StatusOr<bool> Learner::Train(const std::stop_token& stop) {
-  if (BudgetSpent()) return true;
+  if (BudgetSpent()) return Finish(stop);
   const absl::Status status = Loop(stop);
   const bool finished = BudgetSpent();
   if (began_) monitor_.Report(progress(), agent_, /*end=*/true);
@@ -132,8 +138,53 @@ absl::StatusOr<bool> Learner::Train(const std::stop_token& stop) {
   }
   RETURN_IF_ERROR(Save(stop));  // Even if a shard is what failed.
   RETURN_IF_ERROR(status);
-  if (finished) RETURN_IF_ERROR(Look(finished));  // Only now may the workers leave.
-  return finished;
+  return finished ? Finish(stop) : false;
+}
+
+// The learner helps the evaluators, if there are any. It takes theirs last, and waits for none.
+absl::StatusOr<bool> Learner::Finish(const std::stop_token& stop) {
+  constexpr uint64_t kSelf = UINT64_MAX;
+  const auto nobody = [](uint64_t) { return false; };
+  const auto evaluators = std::bind_front(&Roster::Has, &roster_);
+  service_->DismissActors();
+  while (!snapshots_.empty()) {
+    auto snapshot = snapshots_.Take(kSelf, evaluators, absl::ZeroDuration());
+    if (!snapshot) snapshot = snapshots_.Take(kSelf, nobody, absl::ZeroDuration());
+    if (!snapshot) continue;
+    ASSIGN_OR_RETURN(const TensorFile file, ParseTensorFile(snapshot->bytes));
+    absl::StatusOr<proto::Evaluation> evaluation = task_.score(file.tensors, stop);
+    if (absl::IsCancelled(evaluation.status())) return false;
+    RETURN_IF_ERROR(evaluation.status());
+    evaluation->mutable_version()->set_frames(snapshot->frames);
+    evaluation->mutable_version()->set_updates(snapshot->updates);
+    Settle(*evaluation);
+  }
+  RETURN_IF_ERROR(Look(/*finished=*/true));
+  return true;
+}
+
+void Learner::Settle(const proto::Evaluation& evaluation) {
+  snapshots_.Settle(static_cast<int64_t>(evaluation.version().frames()),
+                    [&] { monitor_.RecordEvaluation(evaluation); });
+}
+
+// A snapshot is due once its frames have been played, and the updates that they earn are made.
+int64_t Learner::SnapshotsDue(const Progress& at) const {
+  if (config_.eval_every == 0) return 0;
+  const auto learned = [&](int64_t frames) {
+    return at.updates + 1 >
+           EarnedUpdates(config_, std::min(frames / config_.action_repeat, at.transitions));
+  };
+  int64_t due = at.frames / config_.eval_every;
+  while (due > 0 && !config_.free_running && !learned(due * config_.eval_every)) --due;
+  return due;
+}
+
+void Learner::TakeSnapshots() {
+  for (Progress at = progress(); snapshots_taken_ < SnapshotsDue(progress());) {
+    at.frames = ++snapshots_taken_ * config_.eval_every;
+    snapshots_.Add({config_, at, Download(agent_.EvaluationWeights(kEvaluationPrefix)).Await()});
+  }
 }
 
 void Learner::Dismiss(const std::stop_token& stop) {
@@ -149,10 +200,6 @@ void Learner::Dismiss(const std::stop_token& stop) {
 absl::Status Learner::Loop(const std::stop_token& stop) {
   Every checkpoint(absl::Minutes(config_.checkpoint_minutes));
   Every second(absl::Seconds(1));
-  const auto evaluations = [&] {
-    return config_.eval_every > 0 ? progress().frames / config_.eval_every : 0;
-  };
-  int64_t offered = evaluations();
   while (!stop.stop_requested() && !BudgetSpent()) {
     const bool due = schedule_->UpdateDue();
     if (due) {
@@ -162,10 +209,7 @@ absl::Status Learner::Loop(const std::stop_token& stop) {
     }
     RETURN_IF_ERROR(TakeArrivals(/*wait=*/!due, stop));
 
-    if (evaluations() > offered) {
-      offered = evaluations();
-      Publish(evaluation_, agent_.EvaluationWeights());
-    }
+    TakeSnapshots();
     if (began_ && checkpoint.Due()) RETURN_IF_ERROR(BeginSave());
     if (!second.Due()) continue;
     RETURN_IF_ERROR(agent_.CheckHealth());
@@ -190,7 +234,7 @@ absl::Status Learner::TakeArrivals(bool wait, const std::stop_token& stop) {
 }
 
 absl::Status Learner::Look(bool finished) {
-  if (finished) service_->Finish();
+  if (finished) service_->DismissAll();
   const auto phase = began_ ? proto::RunStatus::TRAINING : proto::RunStatus::LOADING;
   return lookout_->Look({.phase = finished ? proto::RunStatus::FINISHED : phase,
                          .progress = progress(),
@@ -200,10 +244,9 @@ absl::Status Learner::Look(bool finished) {
                          .shards = reader_->shards()});
 }
 
-void Learner::Publish(Channel& to, const NamedTensors& weights) {
-  to.sender.Submit([&to, now = progress(), download = Download(weights)] {
-    to.broadcast.Publish(
-        {now.epoch, now.updates, now.frames, Serialise({.tensors = download.Await()})});
+void Learner::Publish() {
+  sender_.Submit([this, now = progress(), download = Download(agent_.ActingWeights())] {
+    acting_.Publish({now.epoch, now.updates, now.frames, Serialise({.tensors = download.Await()})});
     return absl::OkStatus();
   });
 }

@@ -11,6 +11,7 @@
 #include "learner/schedule.h"
 #include "learner/service.h"
 #include "learner/sizing.h"
+#include "learner/snapshots.h"
 
 namespace deguv {
 
@@ -18,8 +19,11 @@ namespace deguv {
 struct TaskFacts {
   Layout layout;
   int horizon;
-  std::vector<std::string> modes;
-  std::string_view files;  // Handed on to the workers.
+  std::vector<std::string> modes;  // Those that snapshots are scored in.
+  std::string_view files;          // Handed on to the workers.
+  // Scores a snapshot as an evaluator would, for those that are left when training ends.
+  std::function<absl::StatusOr<proto::Evaluation>(const NamedTensors&, const std::stop_token&)>
+      score;
 };
 
 struct Wiring {
@@ -42,7 +46,8 @@ class Learner {
   // Starts to look for the shards, and to serve. Returns the address that it serves on.
   absl::StatusOr<std::string> Start(const Wiring& wiring, const std::stop_token& stop);
 
-  // Trains until a budget is spent, which returns true, or until a stop. Either way it saves.
+  // Trains until a budget is spent and every snapshot is scored, which returns true, or until a
+  // stop. Either way it saves.
   absl::StatusOr<bool> Train(const std::stop_token& stop);
 
   // After a finished run: gives the shards and workers some seconds to hear that it is over.
@@ -51,21 +56,20 @@ class Learner {
   [[nodiscard]] const Compute& compute() const { return compute_; }
 
  private:
-  struct Channel {
-    Broadcast broadcast;
-    Background sender;
-  };
-
   Learner(const Config& config, TaskFacts task, Path run_dir, const Compute& compute,
           const Tensor& overlays, const ReplayPlan& plan, const Progress& start);
 
   [[nodiscard]] std::unique_ptr<Schedule> MakeSchedule();
   [[nodiscard]] ReaderOptions OptionsForReader(int64_t shards) const;
   absl::Status Loop(const std::stop_token& stop);
+  [[nodiscard]] int64_t SnapshotsDue(const Progress& at) const;
+  void TakeSnapshots();
+  void Settle(const proto::Evaluation& evaluation);
+  absl::StatusOr<bool> Finish(const std::stop_token& stop);
   absl::Status TakeArrivals(bool wait, const std::stop_token& stop);
   absl::Status Look(bool finished);
-  // These two take a snapshot, and leave the rest to another thread.
-  void Publish(Channel& to, const NamedTensors& weights);
+  // These two take a copy, and leave the rest to another thread.
+  void Publish();
   absl::Status BeginSave();
   // Waits for room on a full disk.
   absl::Status Save(const std::stop_token& stop);
@@ -83,8 +87,10 @@ class Learner {
   Totals lost_;
   std::optional<absl::Time> began_;  // When the replay was loaded.
   absl::Duration patience_;
-  Channel acting_, evaluation_;
-  Background saver_;
+  Broadcast acting_;
+  Background sender_, saver_;
+  SnapshotQueue snapshots_;
+  int64_t snapshots_taken_;
   Roster roster_;
   Monitor monitor_;
   const std::unique_ptr<Schedule> schedule_;

@@ -5,6 +5,8 @@
 #include "common/metrics.h"
 #include "common/status.h"
 #include "common/text.h"
+#include "learner/credit.h"
+#include "media/image_file.h"
 
 namespace deguv {
 namespace {
@@ -15,7 +17,8 @@ constexpr size_t kRecentReports = 20;
 const std::map<std::string, std::string> kHelp = {
     {"actor_loss", "Falls as the critic's values rise"},
     {"alpha", "SAC's temperature; steady growth means that target_entropy is out of reach"},
-    {"auxiliary_loss", "InfoNCE; near log(batch_size + 1), the features tell nothing apart"},
+    {"auxiliary_loss",
+     "For InfoNCE and CURL, near log(batch_size) the features tell nothing apart"},
     {"critic_loss", "Growth without bound means that the values diverge"},
     {"episode_return", "Mean of recent training episodes, with exploration noise"},
     {"episode_success", "Share of those that ended in success"},
@@ -35,10 +38,32 @@ std::string OrDash(double value, int decimals, const char* unit = "") {
   return std::isfinite(value) ? absl::StrFormat("%.*f%s", decimals, value, unit) : "-";
 }
 
+// A row for each mode: the colour, and then the mask.
+absl::Status WriteThumbnails(const proto::Evaluation& evaluation, const Path& folder) {
+  const int side = static_cast<int>(std::sqrt(evaluation.modes(0).thumbnail().size() / 4));
+  if (side == 0 || !HasCodecs()) return absl::OkStatus();
+  const size_t plane = static_cast<size_t>(side) * side;
+  Image sheet(2 * side, side * evaluation.modes_size());
+  for (int row = 0; row < evaluation.modes_size(); ++row) {
+    const std::string& planes = evaluation.modes(row).thumbnail();
+    if (planes.size() != 4 * plane) return Invalid("an evaluator's thumbnails differ in size");
+    const std::string mask = planes.substr(3 * plane);
+    int x = 0;
+    for (const std::string& rgb : {planes, absl::StrCat(mask, mask, mask)}) {
+      Paste(FromPlanes({reinterpret_cast<const uint8_t*>(rgb.data()), 3 * plane}, side), x,
+            row * side, /*zoom=*/1, sheet);
+      x += side;
+    }
+  }
+  RETURN_IF_ERROR(MakeFolder(folder));
+  return WritePng(folder / absl::StrCat(evaluation.version().frames(), ".png"), sheet);
+}
+
 }  // namespace
 
 Monitor::Monitor(Config config, const Path& run_dir, const Progress& start)
     : config_(std::move(config)),
+      thumbnails_(run_dir / "masks"),
       training_(run_dir, "training", start.epoch),
       evaluation_(run_dir, "evaluation", start.epoch),
       history_{start},
@@ -61,6 +86,7 @@ void Monitor::RecordEvaluation(const proto::Evaluation& evaluation) {
   for (const proto::ModeScore& score : evaluation.modes()) {
     row[score.mode() + "_return"] = score.mean_return();
     row[score.mode() + "_success"] = score.has_success() ? score.success() : NAN;
+    if (score.has_mask()) row[score.mode() + "_coverage"] = score.mask().coverage();
     absl::StrAppendFormat(&line, "  %s %.1f", score.mode(), score.mean_return());
     Gauge(
         "evaluation_return",
@@ -73,12 +99,10 @@ void Monitor::RecordEvaluation(const proto::Evaluation& evaluation) {
         .Set(score.success());
   }
   Log(line);
-  const std::scoped_lock lock(evaluation_mutex_);
-  if (const auto status =
-          evaluation_.Append(static_cast<int64_t>(evaluation.version().frames()), row);
-      !status.ok()) {
-    Log(status.message());
-  }
+  absl::Status status =
+      evaluation_.Append(static_cast<int64_t>(evaluation.version().frames()), row);
+  status.Update(WriteThumbnails(evaluation, thumbnails_));
+  if (!status.ok()) Log(status.message());
 }
 
 void Monitor::Report(const Progress& now, const Agent& agent, bool end) {
@@ -132,8 +156,7 @@ std::string Monitor::ProgressLine(const Progress& now, const Scalars& summary) c
     // clock.
     const double transitions =
         now.transitions + static_cast<double>(config_.frames - now.frames) / config_.action_repeat;
-    const double updates =
-        (transitions - config_.random_transitions) * config_.update_ratio - now.updates;
+    const double updates = EarnedUpdates(config_, transitions) - now.updates;
     left = std::min(left, updates < 1 ? 0 : updates / summary.at("updates_per_second"));
   }
   const double update_rate = summary.at("updates_per_second");

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 
 #include "common/stop.h"
 #include "learner/agent.h"
@@ -13,7 +12,7 @@
 
 namespace deguv {
 
-// RecordEvaluation may be called from any thread; the others only from one.
+// RecordEvaluation may be called from any thread, one at a time; the others only from one.
 class Monitor {
  public:
   Monitor(Config config, const Path& run_dir, const Progress& start);
@@ -37,8 +36,9 @@ class Monitor {
   [[nodiscard]] std::string ProgressLine(const Progress& now, const Scalars& summary) const;
 
   const Config config_;
+  const Path thumbnails_;
   const Curves training_, evaluation_;
-  std::mutex evaluation_mutex_;
+
   std::deque<Played> episodes_;   // The most recent.
   std::deque<Progress> history_;  // Likewise, for rates.
   Every line_due_, row_due_;

@@ -2,20 +2,23 @@
 
 namespace deguv {
 
-Optimiser::Optimiser(std::string name, const Parameters& parameters, const AdamOptions& options)
+Optimiser::Optimiser(std::string name, Parameters parameters, const AdamOptions& options)
     : name_(std::move(name)),
-      parameters_(parameters),
+      parameters_(std::move(parameters)),
       options_(options),
-      state_(parameters.flat()),
-      gradient_(at::zeros_like(parameters.flat())) {}
+      state_(parameters_.flat()),
+      gradient_(at::zeros_like(parameters_.flat())) {}
 
 void Optimiser::Minimise(const FaultWatch& watch, const std::vector<Optimiser*>& optimisers) {
   std::vector<Tensor> weights;
   for (const Optimiser* optimiser : optimisers) {
     std::ranges::copy(optimiser->parameters_.tensors(), std::back_inserter(weights));
   }
-  std::vector<Tensor> gradients = torch::autograd::grad({watch.loss}, weights);
-  for (Tensor& gradient : gradients) gradient = gradient.flatten();
+  std::vector<Tensor> gradients =
+      torch::autograd::grad({watch.loss}, weights, {}, /*retain_graph=*/false,
+                            /*create_graph=*/false, /*allow_unused=*/true);
+  for (size_t i = 0; i < weights.size(); ++i)
+    gradients[i] = (gradients[i].defined() ? gradients[i] : at::zeros_like(weights[i])).flatten();
 
   at::TensorList rest = gradients;
   for (Optimiser* optimiser : optimisers) {
@@ -29,6 +32,7 @@ void Optimiser::Minimise(const FaultWatch& watch, const std::vector<Optimiser*>&
 }
 
 NamedTensors Optimiser::State() const {
+  if (parameters_.tensors().empty()) return {};
   const std::string prefix = "adam/" + name_;
   NamedTensors state = {{prefix + "/steps", state_.steps}};
   state.merge(parameters_.Name(state_.mean, prefix + "/mean/"));

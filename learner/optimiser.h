@@ -11,8 +11,8 @@ namespace deguv {
 
 class Optimiser {
  public:
-  // The parameters must be sealed, and outlive this.
-  Optimiser(std::string name, const Parameters& parameters, const AdamOptions& options);
+  // The parameters must be sealed.
+  Optimiser(std::string name, Parameters parameters, const AdamOptions& options);
 
   // Takes one step of each optimiser down the loss. Only their own parameters' gradients are
   // computed, and none is left on any tensor, so no loss can leak into another's step.
@@ -26,7 +26,7 @@ class Optimiser {
 
  private:
   std::string name_;
-  const Parameters& parameters_;
+  Parameters parameters_;
   AdamOptions options_;
   AdamState state_;
   Tensor gradient_;

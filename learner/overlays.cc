@@ -5,6 +5,7 @@
 
 #include "common/random.h"
 #include "common/status.h"
+#include "learner/augmentations.h"
 #include "media/generated.h"
 #include "media/image_file.h"
 
@@ -36,9 +37,9 @@ absl::Status FillFromFolder(const Config& config, const Tensor& overlays,
     std::swap(paths[first], paths[first + random.Below(files - first)]);
     ASSIGN_OR_RETURN(const Image photograph, ReadImage(paths[first]));
     for (int i = first; i < config.overlay_images; i += files) {
-      Store(
-          Resize(photograph, RandomCrop(photograph, random), config.image_size, config.image_size),
-          overlays[i]);
+      Store(Resize(photograph, RandomCrop(photograph, random), OverlaySize(config),
+                   OverlaySize(config)),
+            overlays[i]);
       if (random.Below(2) == 0) overlays[i].copy_(overlays[i].flip(2));
     }
   }
@@ -48,15 +49,17 @@ absl::Status FillFromFolder(const Config& config, const Tensor& overlays,
 }  // namespace
 
 absl::StatusOr<Tensor> MakeOverlays(const Config& config, const std::stop_token& stop) {
+  if (config.strong_augmentation == "none" || config.strong_augmentation == "conv")
+    return at::empty({0}, at::kByte);
   Tensor overlays =
-      at::empty({config.overlay_images, 3, config.image_size, config.image_size}, at::kByte);
+      at::empty({config.overlay_images, 3, OverlaySize(config), OverlaySize(config)}, at::kByte);
   if (!config.overlay_folder.empty()) {
     RETURN_IF_ERROR(Within("overlay_folder", FillFromFolder(config, overlays, stop)));
     return overlays;
   }
   at::parallel_for(0, config.overlay_images, 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      Store(GenerateOverlay(DeriveSeed(config.seed, Stream::kOverlay, i), config.image_size),
+      Store(GenerateOverlay(DeriveSeed(config.seed, Stream::kOverlay, i), OverlaySize(config)),
             overlays[i]);
     }
   });

@@ -10,7 +10,7 @@
 namespace deguv {
 
 // uint8 [overlay_images, 3, H, W] on the CPU: generated, or random crops of random photographs
-// from overlay_folder.
+// from overlay_folder. Empty if the augmentation has no use for them.
 absl::StatusOr<Tensor> MakeOverlays(const Config& config, const std::stop_token& stop = {});
 
 }  // namespace deguv

@@ -86,7 +86,8 @@ bool Pacer::BudgetSpent() const {
 
 int64_t Pacer::Room() const {
   // What the next update needs, so that even the narrowest window cannot stall the run.
-  const double needed = config_.random_transitions + (counts_.updates + 1) / config_.update_ratio;
+  const int64_t paced = std::max<int64_t>(0, counts_.updates + 1 - config_.opening_updates);
+  const double needed = config_.random_transitions + paced / config_.update_ratio;
   const bool wanted = config_.free_running || Promised() < needed + config_.credit_window ||
                       (replay_ == Replay::kEmpty && leased_ == 0);
   if (!wanted || replay_ == Replay::kLoading) return 0;

@@ -25,6 +25,10 @@ class Roster {
     const std::scoped_lock lock(mutex_);
     live_.erase(worker);
   }
+  [[nodiscard]] bool Has(uint64_t worker) const {
+    const std::scoped_lock lock(mutex_);
+    return live_.contains(worker);
+  }
   [[nodiscard]] int64_t size() const {
     const std::scoped_lock lock(mutex_);
     return std::ssize(live_);

@@ -1,7 +1,6 @@
 #include "learner/self_check.h"
 
 #include "common/noise_episode.h"
-#include "common/presets.h"
 #include "common/status.h"
 #include "learner/agent.h"
 #include "learner/overlays.h"
@@ -9,21 +8,23 @@
 namespace deguv {
 namespace {
 
-constexpr Layout kLayout{.image_size = 24, .action_size = 3, .state_size = 2};
+constexpr int kBatch = 16;
+constexpr int kWidth = 64;
 constexpr int kTransitions = 20;
 constexpr double kTolerance = 0.05;
 
 // A small learner. Its replay holds two episodes, so a third moves the window.
 struct Trial {
   Trial(const Config& config, const Compute& compute)
-      : replay(config, kLayout, {2 * int64_t{kTransitions}, 2 * int64_t{kTransitions + 1}},
+      : layout{.image_size = config.image_size, .action_size = 3, .state_size = 2},
+        replay(config, layout, {2 * int64_t{kTransitions}, 2 * int64_t{kTransitions + 1}},
                compute.device),
-        agent(config, kLayout, compute, MakeOverlays(config).value()) {
+        agent(config, layout, compute, MakeOverlays(config).value()) {
     AddEpisode(/*seed=*/0);
   }
 
   void AddEpisode(uint64_t seed) {
-    replay.Add(NoiseEpisode(kLayout, kTransitions, seed, /*farthest=*/1500));
+    replay.Add(NoiseEpisode(layout, kTransitions, seed, /*farthest=*/1500));
   }
 
   // By optimiser, each as one vector.
@@ -37,6 +38,7 @@ struct Trial {
     return joined;
   }
 
+  Layout layout;
   DeviceReplay replay;
   Agent agent;
 };
@@ -49,13 +51,15 @@ absl::Status CheckConvolutions(const Config& config, const Compute& compute) {
     const Tensor kept = at::rand(shape, generator) < density;
     return (at::randint(-1, 2, shape, generator) * kept).to(compute.floats()).requires_grad_();
   };
-  for (const ConvShape& shape : {DepthMaskerShape(config), EncoderShape(config)}) {
+  std::vector<ConvShape> shapes = EncoderShapes(config);
+  shapes.push_back(MaskerShape(config, config.masker == "rgb" ? 3 : 1));
+  for (const ConvShape& shape : shapes) {
     std::vector<Tensor> leaves = {numbers(
         {config.batch_size, shape.layers[0].inputs, shape.image_size, shape.image_size}, 1)};
     for (const ConvLayer& layer : shape.layers) {
       const int taps = layer.kernel * layer.kernel * layer.inputs;
-      leaves.push_back(
-          numbers({layer.kernel, layer.kernel, layer.inputs, layer.outputs}, 6.0 / taps));
+      leaves.push_back(numbers({layer.kernel, layer.kernel, layer.inputs, layer.outputs},
+                               (shape.layers.size() > 4 ? 3.0 : 6.0) / taps));
       leaves.push_back(numbers({layer.outputs}, 1));
     }
     const auto results = [&](const Tensor& output) {
@@ -88,29 +92,24 @@ absl::Status CheckUpdate(const Config& config, const Compute& compute) {
 absl::Status CheckRepetition(const Config& config, const Compute& compute) {
   Trial repeated(config, compute);
   Trial direct(config, compute);
-  for (int update = 1; update <= config.actor_every * (Repeater::kRehearsals + 3); ++update) {
+  for (int update = 1; update <= direct.agent.period() * (Repeater::kRehearsals + 3); ++update) {
     RETURN_IF_ERROR(direct.agent.Restore(repeated.agent.State()));
     for (Trial* each : {&repeated, &direct}) each->AddEpisode(update);
     repeated.agent.Update(repeated.replay);
-    direct.agent.Update(direct.replay.Sample(direct.agent.draw()));
+    direct.agent.UpdateDirectly(direct.replay);
     RETURN_IF_ERROR(Within(absl::StrCat("update ", update),
                            CompareTensors(repeated.Gradients(), direct.Gradients())));
   }
   return repeated.agent.CheckHealth();
 }
 
-DeviceCheck OnEveryPreset(std::string name, decltype(CheckUpdate)* check) {
-  return {std::move(name), [check](const Compute& compute) -> absl::Status {
-            for (const NamedSettings& preset : Presets()) {
-              ASSIGN_OR_RETURN(const Config config,
-                               MakeConfig({{"preset", preset.name},
-                                           {"image_size", absl::StrCat(kLayout.image_size)},
-                                           {"hidden_sizes", "[64, 64]"},
-                                           {"batch_size", "32"},
-                                           {"overlay_images", "8"}}));
-              RETURN_IF_ERROR(Within(preset.name, check(config, compute)));
-            }
-            return absl::OkStatus();
+DeviceCheck Small(std::string name, decltype(CheckUpdate)* check) {
+  return {std::move(name), [check](Config config, const Compute& compute) {
+            config.batch_size = config.soda_batch_size = config.overlay_images = kBatch;
+            std::ranges::fill(config.hidden_sizes, kWidth);
+            config.encoder_linear = std::min(config.encoder_linear, kWidth);
+            config.overlay_folder.clear();
+            return check(config, compute);
           }};
 }
 
@@ -127,15 +126,15 @@ absl::Status CompareTensors(const NamedTensors& found, const NamedTensors& expec
 
 const std::vector<DeviceCheck>& DeviceChecks() {
   static const std::vector<DeviceCheck> kChecks = {
-      OnEveryPreset("fused convolutions against plain ones", CheckConvolutions),
-      OnEveryPreset("an update against the CPU's", CheckUpdate),
-      OnEveryPreset("replayed updates against direct ones", CheckRepetition)};
+      Small("fused convolutions against plain ones", CheckConvolutions),
+      Small("an update against the CPU's", CheckUpdate),
+      Small("replayed updates against direct ones", CheckRepetition)};
   return kChecks;
 }
 
-absl::Status CheckDevice(const Compute& compute) {
+absl::Status CheckDevice(const Config& config, const Compute& compute) {
   for (const DeviceCheck& check : DeviceChecks()) {
-    if (const absl::Status status = check.run(compute); !status.ok()) {
+    if (const absl::Status status = check.run(config, compute); !status.ok()) {
       return absl::InternalError(absl::StrCat("on ", compute.Describe(), ", the check of ",
                                               check.name, " failed: ", status.message(),
                                               ". Try --set gpu_fusion=false, or --device cpu"));

@@ -17,13 +17,13 @@ absl::Status CompareTensors(const NamedTensors& found, const NamedTensors& expec
 
 struct DeviceCheck {
   std::string name;
-  std::function<absl::Status(const Compute& compute)> run;
+  std::function<absl::Status(const Config& config, const Compute& compute)> run;
 };
 
-// Each makes small trials of every preset.
+// Each makes small trials of the configuration's own parts and sizes of picture.
 const std::vector<DeviceCheck>& DeviceChecks();
 
 // Runs them all, and stops at the first mismatch.
-absl::Status CheckDevice(const Compute& compute);
+absl::Status CheckDevice(const Config& config, const Compute& compute);
 
 }  // namespace deguv

@@ -20,6 +20,8 @@ constexpr absl::Duration kPausePerWorker = absl::Microseconds(500);
 constexpr absl::Duration kShortestPause = absl::Milliseconds(50);
 constexpr absl::Duration kLongestPause = absl::Seconds(4);
 
+bool IsShare(double value) { return value >= 0 && value <= 1; }
+
 grpc::Status Nameless() { return {grpc::INVALID_ARGUMENT, "a worker needs an id"}; }
 
 Roster::Doing Occupation(const proto::Worker& worker, bool playing) {
@@ -60,7 +62,7 @@ grpc::Status LearnerService::Sync(grpc::ServerContext* /*context*/,
     return {grpc::INVALID_ARGUMENT, absl::StrCat("an actor has at most ", kMostLeases, " leases")};
 
   for (const uint64_t lease : request->diverged()) parts_.credit.Abandon(lease, /*diverged=*/true);
-  reply->set_finished(finished_);
+  reply->set_finished(worker.evaluator() ? finished_ : actors_dismissed_);
   if (reply->finished() || request->leaving()) {
     for (const uint64_t lease : request->playing())
       parts_.credit.Abandon(lease, /*diverged=*/false);
@@ -103,7 +105,8 @@ grpc::Status LearnerService::GetWeights(grpc::ServerContext* /*context*/,
   auto& slots = acting ? transfers_ : evaluators_;
   if (!slots.try_acquire()) return {grpc::RESOURCE_EXHAUSTED, "it is sending weights to others"};
   const absl::Cleanup release = [&] { slots.release(); };
-  const auto snapshot = acting ? parts_.acting.Newest() : parts_.evaluation.Take(kLongestWait);
+  const auto snapshot =
+      acting ? parts_.acting.Newest() : parts_.next_snapshot(request->worker(), kLongestWait);
   proto::WeightsPiece piece;
   if (!snapshot) return grpc::Status::OK;
   static auto& sent =
@@ -125,11 +128,11 @@ grpc::Status LearnerService::Report(grpc::ServerContext* /*context*/,
       evaluation->modes(), parts_.modes,
       [](const proto::ModeScore& score, const std::string& mode) {
         return score.mode() == mode && std::isfinite(score.mean_return() + score.return_std()) &&
-               score.success() >= 0 && score.success() <= 1;
+               IsShare(score.success()) && IsShare(score.mask().coverage());
       });
   if (!valid)
-    return {grpc::INVALID_ARGUMENT, "a report needs finite scores for each of the task's modes"};
-  if (!finished_) parts_.on_report(*evaluation);
+    return {grpc::INVALID_ARGUMENT, "a report needs finite scores for each of the run's modes"};
+  parts_.on_report(*evaluation);
   return grpc::Status::OK;
 }
 

@@ -24,15 +24,17 @@ class LearnerService final : public proto::Learner::Service {
     Credit& credit;
     Roster& roster;
     Broadcast& acting;
-    Broadcast& evaluation;
+    // A snapshot for that evaluator, or null after waiting that long.
+    std::function<std::shared_ptr<const Snapshot>(uint64_t, absl::Duration)> next_snapshot;
     std::function<void(const proto::Evaluation&)> on_report;
     std::function<proto::RunStatus()> status;
   };
 
   explicit LearnerService(Parts parts) : parts_(std::move(parts)) {}
 
-  // From now on, tells callers that the run is over.
-  void Finish() { finished_ = true; }
+  // From now on, tells these callers that the run is over.
+  void DismissActors() { actors_dismissed_ = true; }
+  void DismissAll() { actors_dismissed_ = finished_ = true; }
 
   grpc::Status Join(grpc::ServerContext* context, const proto::JoinRequest* request,
                     proto::JoinReply* reply) override;
@@ -55,7 +57,7 @@ class LearnerService final : public proto::Learner::Service {
   const Parts parts_;
   std::counting_semaphore<> waiters_{kMostLongCalls}, transfers_{kMostLongCalls},
       evaluators_{kMostLongCalls / 4};
-  std::atomic<bool> finished_ = false;
+  std::atomic<bool> actors_dismissed_ = false, finished_ = false;
 };
 
 }  // namespace deguv

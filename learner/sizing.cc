@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "common/config_check.h"
 #include "common/machine.h"
 #include "common/status.h"
 #include "common/text.h"
+#include "learner/augmentations.h"
 #include "learner/credit.h"
 #include "ops/conv_layer.h"
 
@@ -29,21 +31,35 @@ double BatchPixels(const Config& c) {
   return static_cast<double>(c.batch_size) * c.frame_stack * c.image_size * c.image_size;
 }
 
+// The numbers that the encoder's body keeps for the backward pass, for one observation.
+double BodyActivations(const Config& c) {
+  if (c.encoder == "vit")
+    return 30.0 * c.vit_blocks * c.vit_width * (std::pow(c.view_size() / c.vit_patch, 2) + 1);
+  double numbers = 0;
+  int side = c.view_size();
+  for (int i = 0; i < std::ssize(c.encoder_channels); ++i) {
+    side =
+        ConvLayer{.kernel = c.encoder_kernels[i], .stride = c.encoder_strides[i]}.OutputSize(side);
+    numbers += static_cast<double>(side) * side * c.encoder_channels[i] *
+               (i < c.separate_layers ? c.frame_stack : 1);
+  }
+  return numbers;
+}
+
 // An estimate: the weights with their moments, gradients and serialised copies, and one update's
 // activations with their gradients.
 double UpdateBytes(const Config& c, const Compute& compute) {
-  double hidden = 0;
-  for (const int channels : c.masker_channels) hidden += channels * BatchPixels(c);
-  double features = 0;
-  int side = c.image_size;
-  for (size_t i = 0; i < c.encoder_channels.size(); ++i) {
-    side =
-        ConvLayer{.kernel = c.encoder_kernels[i], .stride = c.encoder_strides[i]}.OutputSize(side);
-    features = static_cast<double>(side) * side * c.encoder_channels[i];
-    hidden += 3 * c.batch_size * features;
-  }
-  double weights = (c.shared_projection ? 1 : 2) * features * c.projection_size;
-  double inputs = c.projection_size;
+  const int soda = c.auxiliary_loss == "soda" ? c.soda_batch_size : 0;
+  double hidden = (3.0 * c.batch_size + soda) * BodyActivations(c);
+  const int masks = c.masker == "none" ? 0 : c.masker == "depth" ? 1 : 2;
+  for (const int channels : c.masker_channels) hidden += masks * channels * BatchPixels(c);
+  if (c.auxiliary_loss == "sgqn") hidden += (c.sgqn_channels[2] + 12) * BatchPixels(c);
+  const auto features = static_cast<double>(BodyFeatures(c));
+  double weights =
+      features *
+      (c.encoder_linear > 0 ? c.encoder_linear : (c.shared_projection ? 1 : 2) * c.projection_size);
+  if (c.encoder == "vit") weights += 6.0 * c.vit_blocks * c.vit_width * c.vit_width;
+  double inputs = c.projection_size > 0 ? c.projection_size : features;
   for (const int size : c.hidden_sizes) {
     weights += 3 * std::exchange(inputs, size) * size;
     hidden += 20.0 * c.batch_size * size;
@@ -53,8 +69,8 @@ double UpdateBytes(const Config& c, const Compute& compute) {
          4 * (30 * BatchPixels(c) + 12 * c.batch_size * features + 16 * weights);
 }
 
-double OverlayBytes(const Config& config, const Layout& layout) {
-  return 3.0 * config.overlay_images * layout.pixels();
+double OverlayBytes(const Config& config) {
+  return 3.0 * config.overlay_images * std::pow(OverlaySize(config), 2);
 }
 
 }  // namespace
@@ -84,7 +100,7 @@ absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout
       return Invalid("resident_transitions must be at least ", least, ", to be a fair sample");
   } else if (!CheckMemory(config, layout, room_for(all), compute).ok() && !config.lockstep) {
     const double free = FreeBytes(compute.device) - UpdateBytes(config, compute) - kProgramBytes -
-                        OverlayBytes(config, layout);
+                        OverlayBytes(config);
     const double share = kSampleShare * free / DeviceReplay::Bytes(config, layout, room_for(all));
     resident = std::min(all, std::max(least, static_cast<int64_t>(share * all)));
   }
@@ -97,7 +113,7 @@ absl::StatusOr<ReplayPlan> PlanReplay(const Config& config, const Layout& layout
 absl::Status CheckMemory(const Config& config, const Layout& layout, const ReplaySize& replay,
                          const Compute& compute) {
   const auto replay_bytes = static_cast<double>(DeviceReplay::Bytes(config, layout, replay));
-  const double overlay_bytes = OverlayBytes(config, layout);
+  const double overlay_bytes = OverlayBytes(config);
   const double update_bytes = UpdateBytes(config, compute) + kProgramBytes;
   const double needed = replay_bytes + overlay_bytes + update_bytes;
   const auto available = static_cast<double>(FreeBytes(compute.device));

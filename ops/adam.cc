@@ -36,6 +36,7 @@ void AdamStep(const Tensor& weights, const Tensor& gradient, const AdamOptions& 
                                     .rate = static_cast<float>(options.rate),
                                     .beta1 = static_cast<float>(options.beta1),
                                     .clip = static_cast<float>(options.clip),
+                                    .decay = static_cast<float>(options.decay),
                                     .weights = Pointer<float>(weights),
                                     .mean = Pointer<float>(state.mean),
                                     .square = Pointer<float>(state.square)},

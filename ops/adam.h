@@ -8,7 +8,8 @@ namespace deguv {
 struct AdamOptions {
   double rate;
   double beta1 = 0.9;
-  double clip = 0;  // The largest gradient norm; 0 for no limit.
+  double clip = 0;   // The largest gradient norm; 0 for no limit.
+  double decay = 0;  // Times the weights, joins the clipped gradient.
 };
 
 struct AdamState {

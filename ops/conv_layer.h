@@ -24,4 +24,9 @@ struct ConvShape {
   bool final_relu;
 };
 
+// What a backward pass is to compute, and how. See guided.h.
+struct ConvGradients {
+  bool input, parameters, guided;
+};
+
 }  // namespace deguv

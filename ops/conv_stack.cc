@@ -2,6 +2,7 @@
 
 #include "ops/context.h"
 #include "ops/cpu/conv_runner.h"
+#include "ops/guided.h"
 #include "ops/padded_conv.h"
 
 namespace deguv {
@@ -15,18 +16,18 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
     saved.insert(saved.end(), parameters.begin(), parameters.end());
     saved.push_back(output);
     context->save_for_backward(std::move(saved));
-    Remember(*context, plan);
+    Remember(*context, std::pair(plan, Guided::active()));
     return output;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradient) {
-    const cpu::ConvPlan& plan = *Recall<const cpu::ConvPlan*>(*context);
+    const auto [plan, guided] = Recall<std::pair<const cpu::ConvPlan*, bool>>(*context);
     const variable_list saved = context->get_saved_variables();
-    const size_t layers = plan.layers.size();
-    variable_list gradients =
-        cpu::ConvBackward(plan, saved.back(), gradient[0].contiguous(),
-                          at::TensorList(saved).slice(layers, 2 * layers),
-                          at::TensorList(saved).slice(0, layers), context->needs_input_grad(0));
+    const size_t layers = plan->layers.size();
+    variable_list gradients = cpu::ConvBackward(
+        *plan, saved.back(), gradient[0].contiguous(),
+        at::TensorList(saved).slice(layers, 2 * layers), at::TensorList(saved).slice(0, layers),
+        {context->needs_input_grad(0), context->needs_input_grad(1), guided});
     gradients.emplace_back();  // The plan's.
     return gradients;
   }
@@ -63,7 +64,7 @@ Tensor ConvStack::Plain(const Tensor& input, at::TensorList parameters) const {
     const ConvLayer& layer = shape_.layers[i];
     x = at::conv2d(x, working_copy(parameters[2 * i].permute({3, 2, 0, 1})),
                    parameters[2 * i + 1].to(type), layer.stride, layer.padding);
-    if (shape_.HasRelu(i)) x.relu_();
+    if (shape_.HasRelu(i)) x = Relu(x);
   }
   return x.permute({0, 2, 3, 1}).to(at::kFloat).contiguous();
 }

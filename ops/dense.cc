@@ -3,6 +3,7 @@
 #include "ops/context.h"
 #include "ops/cpu/matmul.h"
 #include "ops/cpu/vectorise.h"
+#include "ops/guided.h"
 
 namespace deguv {
 namespace {
@@ -74,6 +75,10 @@ Tensor PullToProduct(const DenseLayer& layer, const Trace& trace, const Tensor& 
                      DenseLayer& sums) {
   const int64_t width = gradient.size(1);
   const bool normalises = layer.gain.defined();
+  if (!normalises && layer.activation == Activation::kNone) {
+    if (layer.bias.defined()) sums.bias = gradient.sum(0);
+    return gradient;
+  }
   Tensor result = Floats(gradient.sizes());
   sums = {.bias = Zeros(width), .gain = Zeros(width), .offset = Zeros(width)};
   const auto data = [](const Tensor& tensor) {
@@ -175,6 +180,7 @@ struct CpuDense : torch::autograd::Function<CpuDense> {
 
 Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16) {
   if (!input.is_cpu()) return PlainDense(input, layers, bf16);
+  if (Guided::active()) return PlainDense(input, layers, /*bf16=*/false);
   Tensor x = input.contiguous();
   if (!at::GradMode::is_enabled()) {
     for (const DenseLayer& layer : layers) x = Forward(layer, x, bf16).output;
@@ -195,7 +201,7 @@ Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers, bool 
     if (layer.bias.defined()) x = x + layer.bias;
     if (layer.gain.defined())
       x = at::layer_norm(x, x.size(1), layer.gain, layer.offset, kNormEpsilon);
-    if (layer.activation == Activation::kRelu) x = x.relu();
+    if (layer.activation == Activation::kRelu) x = Relu(x);
     if (layer.activation == Activation::kTanh) x = x.tanh();
   }
   return x;

@@ -76,6 +76,13 @@ std::string DescribeGpu() {
   return card.ok() ? card->name : absl::StrCat("none (", card.status().message(), ")");
 }
 
+int CountGpus() {
+#ifdef DEGUV_CUDA
+  if (int count = 0; cudaGetDeviceCount(&count) == cudaSuccess) return count;
+#endif
+  return 0;
+}
+
 Compute ActingCompute(const Config& config) {
   return {.bf16 = CpuHasBf16() && config.precision != "fp32"};
 }

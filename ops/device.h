@@ -24,6 +24,8 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config);
 // The first GPU's name, or why there is none.
 std::string DescribeGpu();
 
+int CountGpus();
+
 // For actors and evaluators, which stay on the CPU and take bf16 only if it has it.
 Compute ActingCompute(const Config& config);
 

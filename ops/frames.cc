@@ -36,6 +36,17 @@ Tensor GatherAndShift(const Tensor& store, const Tensor& slots, const Tensor& dr
   return gathered;
 }
 
+Tensor Crop(const Tensor& pictures, const Tensor& corners, int64_t size) {
+  const int64_t count = pictures.size(0);
+  const int64_t side = pictures.size(-1);
+  const Tensor lines = corners.unsqueeze(2) + at::arange(size, corners.options());
+  const Tensor places = lines.select(1, 0).unsqueeze(2) * side + lines.select(1, 1).unsqueeze(1);
+  const Tensor planes = pictures.reshape({count, -1, side * side});
+  std::vector<int64_t> sizes = pictures.sizes().vec();
+  sizes.end()[-2] = sizes.end()[-1] = size;
+  return planes.gather(2, places.view({count, 1, -1}).expand({-1, planes.size(1), -1})).view(sizes);
+}
+
 Tensor EncodeDepth(const Tensor& depth, const Config& config) {
   Tensor encoded = at::empty(depth.sizes(), depth.options().dtype(at::kFloat));
   const int64_t pixels = depth.size(-1) * depth.size(-2);

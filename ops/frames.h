@@ -17,7 +17,10 @@ struct Observation {
 // by up to `shift` pixels, repeating its edges, as its two uniform draws (rows, columns) say.
 Tensor GatherAndShift(const Tensor& store, const Tensor& slots, const Tensor& draws, int shift);
 
-// Depth as the masker takes it, in fp32: see the keys depth_encoding to depth_limit.
+// Cuts a square out of each of [N, ..., H, W]. `corners` is int64 [N, 2]: row and column.
+Tensor Crop(const Tensor& pictures, const Tensor& corners, int64_t size);
+
+// Depth as the networks take it, in fp32: see the keys depth_encoding to depth_limit.
 Tensor EncodeDepth(const Tensor& depth, const Config& config);
 
 }  // namespace deguv

@@ -1,6 +1,7 @@
 #include "ops/padded_conv.h"
 
 #include "ops/context.h"
+#include "ops/guided.h"
 #include "ops/kernels/channels.h"
 #include "ops/kernels/launch.h"
 
@@ -97,23 +98,25 @@ struct PaddedConvolution : torch::autograd::Function<PaddedConvolution> {
       saved.insert(saved.end(), {parameters[2 * i], output.contiguous(kChannelsLast)});
     }
     context->save_for_backward(saved);
-    Remember(*context, shape);
+    Remember(*context, std::pair(shape, Guided::active()));
     return Unpad(saved.back(), shape->layers.back().outputs, kChannelsLast);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& above) {
-    const ConvShape& shape = *Recall<const ConvShape*>(*context);
+    const auto& [known, guided] = Recall<std::pair<const ConvShape*, bool>>(*context);
+    const ConvShape& shape = *known;
     const variable_list saved = context->get_saved_variables();
     variable_list gradients(2 * shape.layers.size() + 2);  // The last is the shape's.
     Tensor gradient = Pad(above[0].contiguous(kChannelsLast), saved[0].scalar_type());
     for (size_t i = shape.layers.size(); i-- > 0;) {
       const ConvLayer& layer = shape.layers[i];
       gradient = gradient.contiguous(kChannelsLast);
+      if (guided && shape.HasRelu(i)) gradient.relu_();
       gradients[2 * i + 2] = GateAndSum(gradient, shape.HasRelu(i) ? saved[2 * i + 2] : Tensor());
       std::tie(gradient, gradients[2 * i + 1], std::ignore) = at::convolution_backward(
           gradient, saved[2 * i], saved[2 * i + 1], std::nullopt, {layer.stride, layer.stride},
           {layer.padding, layer.padding}, {1, 1}, /*transposed=*/false, {0, 0}, /*groups=*/1,
-          {i > 0 || context->needs_input_grad(0), true, false});
+          {i > 0 || context->needs_input_grad(0), context->needs_input_grad(1), false});
     }
     if (context->needs_input_grad(0))
       gradients[0] = Unpad(gradient, shape.layers[0].inputs, at::MemoryFormat::Contiguous);

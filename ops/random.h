@@ -15,6 +15,11 @@ struct Draw {
   [[nodiscard]] Tensor Rows(Stream purpose, int64_t count, const Tensor& window,
                             int64_t capacity) const;
 
+  // Draws that are independent of these, and of any other fork's.
+  [[nodiscard]] Draw Fork(uint64_t index) const {
+    return {DeriveSeed(seed, Stream::kFork, index), update};
+  }
+
   uint64_t seed;
   Tensor update;  // An int64 on the device, so that no draw needs the host.
 };

@@ -3,57 +3,77 @@
 #include "absl/strings/str_cat.h"
 
 namespace deguv {
+namespace {
 
-Convolutions::Convolutions(const ConvShape& shape, Parameters& parameters, Start last_layer)
+void AddLayerNorm(const std::string& name, DenseLayer& layer, Parameters& parameters) {
+  layer.gain = parameters.Add(name + ".gain", at::ones(layer.weight.size(1)));
+  layer.offset = parameters.Add(name + ".offset", at::zeros(layer.weight.size(1)));
+}
+
+}  // namespace
+
+Convolutions::Convolutions(const ConvShape& shape, Parameters& parameters, const Options& options)
     : stack_(shape, parameters.compute()) {
   for (size_t i = 0; i < shape.layers.size(); ++i) {
-    const ConvLayer& layer = shape.layers[i];
-    const Start start = i + 1 < shape.layers.size() ? kForRelu : last_layer;
-    weights_.push_back(parameters.AddOrthogonal(
-        absl::StrCat("conv", i, ".weight"),
-        {layer.kernel, layer.kernel, layer.inputs, layer.outputs}, start.gain));
-    weights_.push_back(parameters.Add(absl::StrCat("conv", i, ".bias"),
-                                      at::full({layer.outputs}, start.bias, at::kFloat)));
+    const auto& [inputs, outputs, kernel, stride, padding] = shape.layers[i];
+    const bool last = i + 1 == shape.layers.size();
+    const Tensor weight = at::zeros({kernel, kernel, inputs, outputs});
+    const Tensor drawn = options.centre_only ? weight[kernel / 2][kernel / 2] : weight;
+    drawn.copy_(
+        parameters.Orthogonal(drawn.sizes(), last ? options.last_gain : std::numbers::sqrt2));
+    const std::string name = absl::StrCat("conv", options.first_number + i);
+    weights_.push_back(parameters.Add(name + ".weight", weight));
+    weights_.push_back(parameters.Add(name + ".bias",
+                                      at::full(outputs, last ? options.last_bias : 0, at::kFloat)));
   }
 }
 
-int64_t Convolutions::output_size() const {
-  const ConvShape& shape = stack_.shape();
-  int side = shape.image_size;
-  for (const ConvLayer& layer : shape.layers) side = layer.OutputSize(side);
-  return int64_t{side} * side * shape.layers.back().outputs;
+DenseNetwork DenseNetwork::Linear(const std::string& name, int64_t inputs, int64_t outputs,
+                                  Parameters& parameters, Start start, bool bias) {
+  DenseNetwork network(inputs, parameters.compute().bf16);
+  if (outputs > 0) network.Append(name, outputs, parameters, start, bias);
+  return network;
 }
 
 DenseNetwork DenseNetwork::Projection(bool wanted, int64_t inputs, const Config& config,
                                       Parameters& parameters) {
-  DenseNetwork network(inputs, parameters.compute().bf16);
-  if (wanted)
-    network.Append("projection", config.projection_size, true, Activation::kTanh, parameters);
+  DenseNetwork network =
+      Linear("projection", inputs, wanted ? config.projection_size : 0, parameters);
+  for (DenseLayer& layer : network.layers_) {
+    AddLayerNorm("projection", layer, parameters);
+    layer.activation = Activation::kTanh;
+  }
   return network;
 }
 
 DenseNetwork DenseNetwork::Head(const std::string& name, int64_t inputs, int64_t outputs,
-                                const Config& config, Parameters& parameters) {
+                                const Config& config, Parameters& parameters, Start last) {
   DenseNetwork network(inputs, parameters.compute().bf16);
-  const auto next_name = [&] { return absl::StrCat(name, ".", network.layers_.size()); };
   for (const int size : config.hidden_sizes) {
-    network.Append(next_name(), size, config.hidden_layer_norm, Activation::kRelu, parameters);
+    const std::string numbered = absl::StrCat(name, ".", network.layers_.size());
+    DenseLayer& layer = network.Append(numbered, size, parameters);
+    if (config.hidden_layer_norm) AddLayerNorm(numbered, layer, parameters);
+    layer.activation = Activation::kRelu;
   }
-  network.Append(next_name(), outputs, false, Activation::kNone, parameters);
+  network.Append(absl::StrCat(name, ".", network.layers_.size()), outputs, parameters, last);
   return network;
 }
 
-void DenseNetwork::Append(const std::string& name, int64_t outputs, bool normalise,
-                          Activation activation, Parameters& parameters) {
+DenseLayer& DenseNetwork::Append(const std::string& name, int64_t outputs, Parameters& parameters,
+                                 Start start, bool bias) {
+  const std::array shape = {size_, outputs};
+  const double bound = 1 / std::sqrt(size_);
+  const auto draw = [&](at::IntArrayRef sizes) {
+    return start == Start::kUniform ? parameters.Uniform(sizes, -bound, bound) : at::zeros(sizes);
+  };
   DenseLayer& layer = layers_.emplace_back();
-  layer.weight = parameters.AddOrthogonal(name + ".weight", {size_, outputs}, 1);
-  layer.bias = parameters.Add(name + ".bias", at::zeros({outputs}));
-  if (normalise) {
-    layer.gain = parameters.Add(name + ".gain", at::ones({outputs}));
-    layer.offset = parameters.Add(name + ".offset", at::zeros({outputs}));
-  }
-  layer.activation = activation;
+  layer.weight =
+      parameters.Add(name + ".weight", start == Start::kOrthogonal ? parameters.Orthogonal(shape, 1)
+                                       : start == Start::kSmall    ? parameters.Normal(shape, 0.02)
+                                                                   : draw(shape));
+  if (bias) layer.bias = parameters.Add(name + ".bias", draw(outputs));
   size_ = outputs;
+  return layer;
 }
 
 }  // namespace deguv

@@ -1,4 +1,5 @@
-// The layers that networks are built from. Weights start orthogonal, and biases at zero.
+// The layers that networks are built from. Unless asked otherwise, weights start orthogonal and
+// biases at zero.
 #pragma once
 
 #include <string>
@@ -12,16 +13,19 @@ namespace deguv {
 
 class Convolutions {
  public:
-  struct Start {
-    double gain, bias;
+  struct Options {
+    bool centre_only = false;  // Whether kernels start at zero around their centres.
+    double last_gain = std::numbers::sqrt2, last_bias = 0;
+    int first_number = 0;  // In the weights' names.
   };
-  static constexpr Start kForRelu = {.gain = std::numbers::sqrt2, .bias = 0};
+  static Options OptionsFor(const Config& config) {
+    return {.centre_only = config.convolution_start == "centre"};
+  }
 
-  Convolutions(const ConvShape& shape, Parameters& parameters, Start last_layer = kForRelu);
+  Convolutions(const ConvShape& shape, Parameters& parameters, const Options& options);
 
   // From [N, C, H, W] to [N, H', W', C'].
   Tensor operator()(const Tensor& input) const { return stack_(input, weights_); }
-  [[nodiscard]] int64_t output_size() const;  // H' W' C'.
 
  private:
   ConvStack stack_;
@@ -30,12 +34,20 @@ class Convolutions {
 
 class DenseNetwork {
  public:
-  // Linear, LayerNorm and tanh. If not `wanted`, it passes its input through.
+  // kSmall is normal with a deviation of 0.02; kUniform is torch.nn's default, biases included.
+  enum class Start : uint8_t { kOrthogonal, kZero, kSmall, kUniform };
+
+  // One layer with no activation. With no `outputs`, it passes its input through.
+  static DenseNetwork Linear(const std::string& name, int64_t inputs, int64_t outputs,
+                             Parameters& parameters, Start start = Start::kOrthogonal,
+                             bool bias = true);
+  // Linear, LayerNorm and tanh. If not `wanted`, or of no size, it passes its input through.
   static DenseNetwork Projection(bool wanted, int64_t inputs, const Config& config,
                                  Parameters& parameters);
   // The hidden layers, then a linear one.
   static DenseNetwork Head(const std::string& name, int64_t inputs, int64_t outputs,
-                           const Config& config, Parameters& parameters);
+                           const Config& config, Parameters& parameters,
+                           Start last = Start::kOrthogonal);
 
   Tensor operator()(const Tensor& input) const {
     return layers_.empty() ? input : Dense(input, layers_, bf16_);
@@ -49,8 +61,8 @@ class DenseNetwork {
 
  private:
   DenseNetwork(int64_t inputs, bool bf16) : size_(inputs), bf16_(bf16) {}
-  void Append(const std::string& name, int64_t outputs, bool normalise, Activation activation,
-              Parameters& parameters);
+  DenseLayer& Append(const std::string& name, int64_t outputs, Parameters& parameters,
+                     Start start = Start::kOrthogonal, bool bias = true);
 
   std::vector<DenseLayer> layers_;
   int64_t size_;

@@ -17,10 +17,20 @@ class Parameters {
   Parameters(std::string name, const Compute& compute, std::optional<uint64_t> seed);
 
   Tensor Add(const std::string& name, const Tensor& initial);
-  // Orthogonal when seen as a matrix whose columns are its last dimension.
-  Tensor AddOrthogonal(const std::string& name, at::IntArrayRef shape, double gain);
-  // Moves everything into the flat buffer, on the device.
+  // Moves everything into the flat buffer, on the device. A second call does nothing.
   void Seal();
+
+  // Starting values. This one is orthogonal as a matrix whose columns are its last dimension.
+  Tensor Orthogonal(at::IntArrayRef shape, double gain);
+  Tensor Normal(at::IntArrayRef shape, double deviation);
+  Tensor Uniform(at::IntArrayRef shape, double low, double high);
+
+  // A view of sealed weights whose names begin with `prefix`, which must have been added together.
+  [[nodiscard]] Parameters Only(std::string_view prefix) const;
+  // A view of the others, where those were added first.
+  [[nodiscard]] Tensor FlatAfter(std::string_view prefix) const {
+    return flat_.slice(0, Only(prefix).flat().numel());
+  }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Compute& compute() const { return compute_; }

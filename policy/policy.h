@@ -1,24 +1,20 @@
-// From pictures to actions: masker, encoder and SAC's squashed Gaussian head.
+// From pictures to actions: masker, encoder and head.
 #pragma once
 
 #include <array>
 #include <memory>
 #include <optional>
 
-#include "common/frame.h"
+#include "ops/frames.h"
 #include "ops/views.h"
 #include "policy/encoder.h"
+#include "policy/head.h"
 #include "policy/masker.h"
 
 namespace deguv {
 
-struct ActionSample {
-  // [B, 1]. Computed only on demand, since acting has no use for it.
-  [[nodiscard]] Tensor LogProbability() const;
-
-  Tensor action;  // [B, A], within (-1, 1).
-  Tensor noise, log_std;
-};
+// In checkpoints and snapshots, this begins the names of the weights that evaluation scores.
+inline constexpr const char* kEvaluationPrefix = "evaluation/";
 
 // Its const methods are thread-safe.
 class Policy {
@@ -26,16 +22,16 @@ class Policy {
   // Without a seed, the weights are to be loaded.
   Policy(const Config& config, const Layout& layout, const Compute& compute,
          std::optional<uint64_t> seed = {});
+  Policy(const Policy&) = delete;
 
-  [[nodiscard]] Tensor Mask(const Observation& observation) const {
-    return (*masker_)(observation);
-  }
+  // [B, F, H, W]; all ones without a masker. The colour may also be fp32, from 0 to 1.
+  [[nodiscard]] Tensor Mask(const Observation& observation) const;
+  [[nodiscard]] bool MaskReadsColour() const { return masker_ && masker_->ReadsColour(); }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
-  // The encoder's features of the masked, unaugmented pictures.
-  [[nodiscard]] Tensor Features(const Observation& observation, const Tensor& mask) const;
-  // tanh(mean + std * noise). Zero noise gives the action that evaluation takes.
-  [[nodiscard]] ActionSample Sample(const Tensor& features, const Tensor& state,
-                                    const Tensor& noise) const;
+  [[nodiscard]] const Head& head() const { return head_; }
+  // [B, A]. See Head for the noise.
+  [[nodiscard]] Tensor Act(const Observation& observation, const Tensor& mask,
+                           const Tensor& noise) const;
 
   // Masker, encoder and actor.
   [[nodiscard]] const std::array<Parameters, 3>& groups() const { return groups_; }
@@ -49,7 +45,7 @@ class Policy {
   std::array<Parameters, 3> groups_;
   std::unique_ptr<Masker> masker_;
   Encoder encoder_;
-  DenseNetwork projection_, head_;
+  Head head_;
 };
 
 }  // namespace deguv

@@ -11,6 +11,7 @@ dependencies:
   - pytorch=2.10.0=cpu_mkl*
   - pyyaml
   - safetensors
+  - scipy
   - types-pyyaml
   - mypy=1.20.0
   - ruff=0.15.9

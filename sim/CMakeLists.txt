@@ -1,5 +1,5 @@
 deguv_library(sim
-  SOURCES composing.cc model.cc mujoco_environment.cc placement.cc scene.cc tasks.cc
+  SOURCES composing.cc experiment.cc model.cc mujoco_environment.cc placement.cc scene.cc tasks.cc
           control/actuators.cc control/arm.cc control/joint_speed.cc control/operational_space.cc
           custom/controls.cc custom/files.cc custom/names.cc custom/reset.cc custom/setting.cc
           custom/task_file.cc custom/terms.cc

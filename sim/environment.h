@@ -36,6 +36,10 @@ struct Outcome {
   bool diverged = false;        // The simulation blew up; nothing else here means anything.
 };
 
+// What a pixel shows, for scoring masks. The robot is the moving bodies of a mechanism that has
+// actuators, and the objects are all else that moves.
+enum class Subject : uint8_t { kBackground, kRobot, kObject };
+
 // Not thread-safe, but separate environments may run on separate threads.
 class Environment {
  public:
@@ -57,6 +61,9 @@ class Environment {
 
   // The robot's own state, if the task lets a policy read it.
   [[nodiscard]] virtual std::vector<float> Proprioception() const { return {}; }
+
+  // By the ids of Frame::geoms. Any other id is background.
+  [[nodiscard]] virtual std::vector<Subject> Subjects() const = 0;
 
   // Names the set that the mode's textures, colours and videos come from.
   [[nodiscard]] virtual std::string pictures() const { return kBuiltIn; }

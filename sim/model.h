@@ -31,6 +31,14 @@ inline auto RotationAt(const mjtNum* array, ptrdiff_t index) {
 }
 
 inline void Store(const Eigen::Vector3d& value, mjtNum* field) { std::ranges::copy(value, field); }
+// Half the height of the view at a depth of 1, for a field of view in degrees.
+inline double HalfField(double degrees) { return std::tan(degrees * mjPI / 360); }
+
+// Whether a joint or a mocap body can move it.
+inline bool Moves(const mjModel& model, int body) {
+  return model.body_weldid[body] != 0 || model.body_mocapid[model.body_rootid[body]] >= 0;
+}
+
 // Writes the quaternion of a turn about z.
 void StoreYaw(double yaw, mjtNum* field);
 

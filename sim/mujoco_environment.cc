@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <set>
 
 #include "common/status.h"
 #include "sim/dynamics.h"
@@ -13,6 +14,19 @@
 
 namespace deguv {
 namespace {
+
+// The root bodies of the mechanisms that actuators drive.
+std::set<int> DrivenRoots(const mjModel& model) {
+  const Data data(mj_makeData(&model));
+  mj_fwdPosition(&model, data.get());
+  std::set<int> roots;
+  for (int i = 0; i < model.nu; ++i) {
+    for (const int dof :
+         std::span(data->moment_colind + data->moment_rowadr[i], data->moment_rownnz[i]))
+      roots.insert(model.body_rootid[model.dof_bodyid[dof]]);
+  }
+  return roots;
+}
 
 class MujocoEnvironment final : public Environment {
  public:
@@ -76,6 +90,19 @@ class MujocoEnvironment final : public Environment {
 
   [[nodiscard]] std::vector<float> Proprioception() const override {
     return parts_.task->Proprioception(*data_);
+  }
+
+  [[nodiscard]] std::vector<Subject> Subjects() const override {
+    const std::set<int> robots = DrivenRoots(*model());
+    std::vector<Subject> subjects;
+    for (const Part& part : PartsOf(*parts_.scene.models.visual)) {
+      const bool robot = robots.contains(model()->body_rootid[part.body]) &&
+                         std::ranges::count(parts_.held_objects, part.body) == 0;
+      subjects.push_back(!Moves(*model(), part.body) ? Subject::kBackground
+                         : robot                     ? Subject::kRobot
+                                                     : Subject::kObject);
+    }
+    return subjects;
   }
 
   [[nodiscard]] std::string pictures() const override { return parts_.mode.pictures; }

@@ -23,12 +23,13 @@ TaskInfo StandTask();
 TaskInfo WalkTask();
 TaskInfo ReacherTask();
 TaskInfo PointTask();
+TaskInfo SpotTask();
 
 std::span<const TaskInfo> Tasks() {
   static const std::vector<TaskInfo> kTasks = {
       LiftTask(),  LiftRedTask(), DoorTask(),    NutTask(),  PegTask(),
       CatchTask(), BalanceTask(), SwingUpTask(), SpinTask(), StandTask(),
-      WalkTask(),  ReacherTask(), PointTask()};
+      WalkTask(),  ReacherTask(), PointTask(),   SpotTask()};
   return kTasks;
 }
 

@@ -1,5 +1,6 @@
 """Running the built programs from tests."""
 
+import csv
 import json
 import os
 import re
@@ -15,6 +16,8 @@ import safetensors.numpy
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DEGUV_BUILD_DIR", ROOT / ".deguv/build-cpu"))
 DEGUV = BUILD / "deguv"
+ALGORITHMS = ["deguv", "madi", "madi-sac", "svea", "sgqn", "soda", "curl", "drq", "drqv2", "rad"]
+ALGORITHMS += ["sac", "simgrl"]
 IN_CI = "CI" in os.environ
 HAS_BF16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
 
@@ -29,12 +32,21 @@ def settings(**values):
     return [word for key, value in values.items() for word in ("--set", f"{key}={value}")]
 
 
+def toy_values(**values):
+    """The tiny task, with evaluation kept short."""
+    small = {"task": "toy/Point", "image_size": 16, "action_repeat": 1, "episode_frames": 5}
+    small |= {"long_episode_every": 0, "command_history": False, "discount": 0, "n_step": 1}
+    small |= {"random_transitions": 500, "final_episodes": 4, "overlay_images": 64}
+    return small | {"batch_size": 32} | values
+
+
 def toy(**values):
-    """Arguments for the tiny task, with evaluation kept short."""
-    small = {"image_size": 16, "action_repeat": 1, "episode_frames": 5, "long_episode_every": 0}
-    small |= {"command_history": False, "discount": 0, "n_step": 1, "random_transitions": 500}
-    small |= {"final_episodes": 4, "overlay_images": 64, "batch_size": 32}
-    return ["--task", "toy/Point", *settings(**(small | values))]
+    return settings(**toy_values(**values))
+
+
+def toy_file(folder, **values):
+    (folder / "sweep.yaml").write_text(json.dumps(toy_values(**values)))
+    return folder / "sweep.yaml"
 
 
 def briefly(**values):
@@ -52,6 +64,10 @@ def run_json(*arguments, **options):
     result = run(*arguments, "--json", **options)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def contents(folder):

@@ -79,29 +79,25 @@ TEST(RaceTest, CreditMeetsTheBudgetExactly) {
   EXPECT_EQ(pacer.counts().updates, (4000 - 100) / 2);
 }
 
-TEST(RaceTest, ReadersSeeWholeSnapshotsInOrderAndEachIsTakenOnce) {
+TEST(RaceTest, ReadersSeeWholeWeightsInOrder) {
   constexpr int kVersions = 2000;
-  Broadcast acting, evaluation;
+  Broadcast acting;
   Background sender;
-  std::vector<std::atomic<int>> taken(kVersions + 1);
   InParallel(5, [&](int thread) {
     for (int version = 1; thread == 0 && version <= kVersions; ++version) {
       sender.Submit([&, version] {
-        for (Broadcast* each : {&acting, &evaluation})
-          each->Publish({.updates = version, .bytes = std::string(version, 'w')});
+        acting.Publish({.updates = version, .bytes = std::string(version, 'w')});
         return absl::OkStatus();
       });
       if (version % 10 == 0) sender.Finish().IgnoreError();
     }
-    for (int64_t seen = 0; taken[kVersions] == 0;) {
-      if (const auto one = evaluation.Take(absl::Milliseconds(1))) ++taken[one->updates];
+    for (int64_t seen = 0; seen < kVersions; std::this_thread::yield()) {
       const auto newest = acting.Newest();
       if (!newest) continue;
       ASSERT_GE(newest->updates, std::exchange(seen, newest->updates));
       ASSERT_EQ(newest->bytes, std::string(seen, 'w'));
     }
   });
-  EXPECT_TRUE(std::ranges::all_of(taken, [](const auto& times) { return times <= 1; }));
 }
 
 }  // namespace

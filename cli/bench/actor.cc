@@ -63,6 +63,8 @@ class BenchActor final : public Command {
                    {"image_size", config.image_size},
                    {"action_repeat", config.action_repeat},
                    {"environments", config.environments},
+                   {"bytes_per_transition",
+                    static_cast<double>(acknowledged.bytes) / acknowledged.transitions},
                    {"frames_per_second", timing.rate()}},
                   absl::StrFormat("%s, %s, %d environments, one core: %.0f frames/s\n", config.task,
                                   config.preset, config.environments, timing.rate())};

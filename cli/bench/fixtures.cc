@@ -77,7 +77,7 @@ absl::Status BenchLearner::Start(const std::string& shard) {
   LearnerService::Parts parts{.credit = pacer_,
                               .roster = roster_,
                               .acting = acting_,
-                              .evaluation = evaluation_,
+                              .next_snapshot = [](uint64_t, absl::Duration) { return nullptr; },
                               .on_report = [](const auto&) {},
                               .status = [] { return proto::RunStatus(); }};
   parts.welcome.set_run(kBenchRun);

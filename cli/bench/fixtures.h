@@ -58,7 +58,7 @@ class BenchLearner {
   const Policy policy_;
   Pacer pacer_;
   Roster roster_;
-  Broadcast acting_, evaluation_;
+  Broadcast acting_;
   int64_t version_ = 0;
   std::unique_ptr<Server> server_;
 };

@@ -48,7 +48,7 @@ class BenchUpdate final : public Command {
     Agent agent(config, layout, compute, overlays);
 
     // A GPU's first round also records its graphs.
-    const int round = config.actor_every * (compute.device.is_cuda() ? kGpuRound : 1);
+    const int round = agent.period() * (compute.device.is_cuda() ? kGpuRound : 1);
     const auto timing = stopwatch_.Measure(
         [&] {
           for (int i = 0; i < round; ++i) agent.Update(replay);
@@ -58,13 +58,22 @@ class BenchUpdate final : public Command {
         stop);
     RETURN_IF_ERROR(agent.CheckHealth());
     const double seconds = 1 / timing.rate();
-    return Output{{{"algorithm", config.algorithm},
+    const auto bytes = [](const NamedTensors& tensors) {
+      size_t total = 0;
+      for (const auto& [name, tensor] : tensors) total += tensor.nbytes();
+      return total;
+    };
+    return Output{{{"task", config.task},
+                   {"algorithm", config.algorithm},
+                   {"encoder", config.encoder},
                    {"preset", config.preset},
                    {"compute", compute.Describe()},
                    {"threads", threads},
                    {"batch_size", config.batch_size},
                    {"action_size", layout.action_size},
                    {"state_size", layout.state_size},
+                   {"policy_bytes", bytes(agent.ActingWeights())},
+                   {"checkpoint_bytes", bytes(agent.State())},
                    {"updates", timing.count},
                    {"seconds_per_update", seconds}},
                   absl::StrFormat("%s, %s, batch %d, %s, %d threads: %.2f ms per update\n",

@@ -330,17 +330,17 @@ void LoadGradient(const Plane& plane, const float* gradient, const float* output
 template <typename T>
 std::vector<Tensor> Backward(const ConvPlan& plan, const Tensor& output,
                              const Tensor& output_gradient, at::TensorList parameters,
-                             at::TensorList activations, bool wants_input_gradient) {
+                             at::TensorList activations, ConvGradients wanted) {
   const Schedule schedule(plan, output.size(0));
   const size_t count = plan.layers.size();
   const Plane& front = plan.input_gradient;
   std::vector<Tensor> results(1);
-  if (wants_input_gradient) {
+  if (wanted.input) {
     results[0] = at::detail::empty_cpu({schedule.images, front.channels, front.side, front.side},
                                        at::kFloat);
   }
   std::vector<SweepBuffers> weights(count);
-  for (size_t i = wants_input_gradient ? 0 : 1; i < count; ++i) {
+  for (size_t i = wanted.input ? 0 : 1; i < count; ++i) {
     weights[i] = PackPass<T>(plan.layers[i].backward, parameters[2 * i], {});
   }
 
@@ -363,12 +363,12 @@ std::vector<Tensor> Backward(const ConvPlan& plan, const Tensor& output,
         const LayerPlan& layer = plan.layers[i];
         const T* inputs = DataOf<T>(activations[i]) + first * layer.input.size;
         const T* above = DataOf<T>(gradients[i + 1]);
-        sums[share][i].Add(inputs, above, images);
-        if (i == 0 && !wants_input_gradient) break;
-        Convolve(layer.backward, weights[i], images, above, DataOf<T>(gradients[i]), /*relu=*/false,
-                 i > 0 ? inputs : nullptr);
+        if (wanted.parameters) sums[share][i].Add(inputs, above, images);
+        if (i == 0 && !wanted.input) break;
+        Convolve(layer.backward, weights[i], images, above, DataOf<T>(gradients[i]),
+                 /*relu=*/wanted.guided && i > 0, i > 0 ? inputs : nullptr);
       }
-      for (int64_t image = 0; image < images && wants_input_gradient; ++image) {
+      for (int64_t image = 0; image < images && wanted.input; ++image) {
         const T* from = DataOf<T>(gradients[0]) + image * front.size;
         float* to = DataOf<float>(results[0]) + (first + image) * front.size;
         ForEachElement(front, [=](auto planar, auto packed) { to[planar] = Widen(from[packed]); });
@@ -376,6 +376,10 @@ std::vector<Tensor> Backward(const ConvPlan& plan, const Tensor& output,
     });
   });
 
+  if (!wanted.parameters) {
+    results.resize(1 + parameters.size());
+    return results;
+  }
   for (const Tensor& parameter : parameters) results.push_back(at::zeros_like(parameter));
   for (const auto& share : sums) {
     for (size_t i = 0; i < count; ++i) {
@@ -394,9 +398,10 @@ Tensor ConvForward(const ConvPlan& plan, const Tensor& input, at::TensorList par
 
 std::vector<Tensor> ConvBackward(const ConvPlan& plan, const Tensor& output,
                                  const Tensor& output_gradient, at::TensorList parameters,
-                                 at::TensorList activations, bool wants_input_gradient) {
-  return (plan.bf16 ? Backward<Bf16> : Backward<float>)(plan, output, output_gradient, parameters,
-                                                        activations, wants_input_gradient);
+                                 at::TensorList activations, ConvGradients wanted) {
+  const Tensor above = wanted.guided && plan.final_relu ? output_gradient.relu() : output_gradient;
+  return (plan.bf16 ? Backward<Bf16> : Backward<float>)(plan, output, above, parameters,
+                                                        activations, wanted);
 }
 
 }  // namespace deguv::cpu

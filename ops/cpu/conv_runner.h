@@ -13,9 +13,9 @@ namespace deguv::cpu {
 Tensor ConvForward(const ConvPlan& plan, const Tensor& input, at::TensorList parameters,
                    std::vector<Tensor>* activations);
 
-// The input's gradient (undefined unless wanted), then each parameter's.
+// The input's gradient, then each parameter's. Those not wanted are undefined.
 std::vector<Tensor> ConvBackward(const ConvPlan& plan, const Tensor& output,
                                  const Tensor& output_gradient, at::TensorList parameters,
-                                 at::TensorList activations, bool wants_input_gradient);
+                                 at::TensorList activations, ConvGradients wanted);
 
 }  // namespace deguv::cpu

@@ -84,11 +84,8 @@ void TransformResults(const Band& band, const float* m, const std::array<float*,
 #pragma GCC unroll 4
       for (int row = 0; row < kRows; ++row) {
         const float value = sums[row] / kScale;
-        if constexpr (gated) {
-          to[row][i] = gates[row][i] > 0 ? value : 0;
-        } else {
-          to[row][i] = value < floor ? floor : value;  // Lets NaN through.
-        }
+        const float rectified = value < floor ? floor : value;  // Lets NaN through.
+        to[row][i] = !gated || gates[row][i] > 0 ? rectified : 0;
       }
     }
   };

@@ -40,7 +40,7 @@ struct AdamStep {
     const auto unbias = static_cast<float>(1 / std::sqrt(1 - std::pow(kBeta2, count)));
     const float scale = clip > 0 ? Min(1.0F, clip / (std::sqrt(*squared_norm) + 1e-6F)) : 1.0F;
     ForStretch(item, size, team, [&](int64_t i) {
-      const float g = gradient[i] * scale;
+      const float g = gradient[i] * scale + decay * weights[i];
       const float m = mean[i] + (1 - beta1) * (g - mean[i]);
       const float v = square[i] + static_cast<float>(1 - kBeta2) * (g * g - square[i]);
       weights[i] -= step * m / (std::sqrt(v) * unbias + kEpsilon);
@@ -52,7 +52,7 @@ struct AdamStep {
   const float *gradient, *squared_norm;
   const int64_t *fault, *steps;
   int64_t size;
-  float rate, beta1, clip;
+  float rate, beta1, clip, decay;
   float *weights, *mean, *square;
 };
 

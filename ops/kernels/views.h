@@ -27,6 +27,10 @@ struct Views {
   // `after`, and the overlay. Calls use(before, contrast, after) with the sample's stages.
   DEGUV_PORTABLE void WithStages(int64_t item, const auto& use) const {
     const float* draw = draws + item / stack * kViewDraws;
+    if (!recolours) {
+      use(Unchanged(), 1.0F, Unchanged());
+      return;
+    }
     if (draw[kKind] < matrix_share) {
       const auto row = [&](int first) {
         return Rgb{draw[first], draw[first + 1], draw[first + 2]} * 2 + -1.0F;
@@ -71,9 +75,10 @@ struct Views {
   const float* mask;
   const float* draws;  // Null for the clean view alone.
   const uint8_t* overlays;
-  int64_t pictures, overlay_count;
+  int64_t first_augmented;  // Where the augmented views begin; at 0 there are no clean ones.
+  int64_t overlay_count;
   int stack, pixels;
-  bool mask_first;
+  bool mask_first, recolours;
   float colour_offset, input_offset, overlay_weight, matrix_share;
 };
 
@@ -88,13 +93,13 @@ struct MakeViews : Views {
   DEGUV_PORTABLE void Run(int64_t item, auto team) const {
     const auto plain = [&](int i) { return Colour(item, i); };
     const auto masked = [&](int i) { return Masked(plain(i), item, i); };
-    team.For(pixels, [&](int i) { Store(masked(i), item, i); });
+    if (first_augmented > 0) team.For(pixels, [&](int i) { Store(masked(i), item, i); });
     if (draws == nullptr) return;
     if (mask_first) {
-      Augment(item, team, masked, [&](int i, Rgb x) { Store(x, pictures + item, i); });
+      Augment(item, team, masked, [&](int i, Rgb x) { Store(x, first_augmented + item, i); });
     } else {
       Augment(item, team, plain,
-              [&](int i, Rgb x) { Store(Masked(x, item, i), pictures + item, i); });
+              [&](int i, Rgb x) { Store(Masked(x, item, i), first_augmented + item, i); });
     }
   }
 
@@ -105,9 +110,10 @@ struct PullViews : Views {
   DEGUV_PORTABLE void Run(int64_t item, auto team) const {
     float* total = mask_gradient + item * pixels;
     const auto plain = [&](int i) { return Colour(item, i); };
-    const auto above = [&](int i) { return Load(view_gradient, pictures + item, i); };
+    const auto above = [&](int i) { return Load(view_gradient, first_augmented + item, i); };
     team.For(pixels, [&](int i) {
-      total[i] = Dot(plain(i) + colour_offset, Load(view_gradient, item, i));
+      total[i] =
+          first_augmented > 0 ? Dot(plain(i) + colour_offset, Load(view_gradient, item, i)) : 0;
     });
     if (draws == nullptr) return;
     if (!mask_first) {

@@ -93,8 +93,7 @@ double TypicalDepth(const Recipe& recipe) {
   for (int body = 0; body < model.nbody; ++body) {
     const Eigen::Vector3d at = RotationAt(data->cam_xmat, camera).transpose() *
                                (VectorAt(data->xipos, body) - VectorAt(data->cam_xpos, camera));
-    const bool moves = model.body_weldid[body] != 0 || model.body_mocapid[body] >= 0;
-    if (moves && at.head<2>().norm() < -at.z() * std::tan(model.cam_fovy[camera] * mjPI / 360))
+    if (Moves(model, body) && at.head<2>().norm() < -at.z() * HalfField(model.cam_fovy[camera]))
       depths.push_back(-at.z());
   }
   if (depths.empty()) return Config().depth_centre;

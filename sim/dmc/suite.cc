@@ -13,9 +13,8 @@ namespace {
 
 constexpr mjtSize kArenaBytes = 1 << 20;
 constexpr const char* kAlways = R"(
+setup: dmc
 action_repeat: 4
-frames: 2000000
-eval_every: 40000
 )";
 constexpr const char* kQuick = R"(
 credit_window: 1000

@@ -37,7 +37,7 @@ bool InTheWay(const Opening& opening, const Vector3d& centre, double radius) {
 // Where a random ray through the picture meets a level, fixed surface.
 std::optional<Vector3d> FindGround(const Opening& opening) {
   const auto& [random, scene, model, data, camera] = opening;
-  const double edge = std::tan(model.cam_fovy[camera] * std::numbers::pi / 360);
+  const double edge = HalfField(model.cam_fovy[camera]);
   const Vector3d eye = VectorAt(data.cam_xpos, camera);
   const Vector3d ray = RotationAt(data.cam_xmat, camera) *
                        Vector3d{random.Uniform(-edge, edge), random.Uniform(-edge, edge), -1};

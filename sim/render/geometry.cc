@@ -76,9 +76,7 @@ DrawnBody Assemble(const mjModel& model, Layer layer, const std::vector<Part>& p
 
 Layer LayerOf(const mjModel& model, const Part& part) {
   if (part.rgba[3] < kOpaque) return Layer::kGlass;
-  const bool moves =
-      model.body_weldid[part.body] != 0 || model.body_mocapid[model.body_rootid[part.body]] >= 0;
-  return moves ? Layer::kMoving : Layer::kStill;
+  return Moves(model, part.body) ? Layer::kMoving : Layer::kStill;
 }
 
 }  // namespace

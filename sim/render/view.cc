@@ -41,7 +41,7 @@ Eigen::AlignedBox2f Project(const Eigen::Affine3f& to_camera, const Eigen::Align
 View View::Of(const mjModel& model, const mjData& data, const Camera& camera,
               const CameraChange& change, int size) {
   const double field = std::clamp(model.cam_fovy[camera.id] + change.widening, 1.0, 170.0);
-  const auto height = static_cast<float>(2 * std::tan(field * std::numbers::pi / 360) / size);
+  const auto height = static_cast<float>(2 * HalfField(field) / size);
   return {.position = VectorAt(data.cam_xpos, camera.id).cast<float>() + change.shift,
           .rotation = RotationAt(data.cam_xmat, camera.id).cast<float>() * change.turn,
           .pixel = {height * camera.aspect, height},

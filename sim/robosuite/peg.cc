@@ -77,6 +77,8 @@ absl::Status Equip(const EnvironmentOptions& options, EnvironmentParts& parts) {
   RETURN_IF_ERROR(ReadPlacement(options, {{"peg_radius", {&radius, 1}, 0.001, 0.2}}));
   Stretch("peg", {radius / kThinnestPeg, radius / kThinnestPeg, 1}, parts);
   parts.task = std::make_unique<PegInHole>(*parts.model);
+  for (const char* body : {"peg_main", "hole_object"})
+    parts.held_objects.push_back(IdOf(*parts.model, mjOBJ_BODY, body));
   return absl::OkStatus();
 }
 

@@ -1,6 +1,8 @@
-// toy/Point: a square floats before a wall, and the action must name where it is. Colour is pure
-// noise, and the encoder never sees depth, so the square is visible only through a learned mask.
-// It takes seconds to learn, which makes it a check of the whole system.
+// A square floats before a wall, and the action must name where it is. It takes seconds to learn,
+// which makes it a check of the whole system.
+//
+// In toy/Point colour is pure noise, so the square is visible only through a mask learned from
+// depth. In toy/Spot it is bright too, and every algorithm can see it.
 
 #include <algorithm>
 #include <array>
@@ -18,11 +20,14 @@ constexpr int kHorizon = 20;
 constexpr double kRange = 0.7;  // The picture and the actions both span -1 to 1.
 constexpr double kHalfWidth = 0.25;
 constexpr double kSuccessDistance = 0.25;
+constexpr int kNoise = 32;  // Levels of colour, in toy/Spot.
 constexpr uint16_t kSquareMillimetres = 780;
 constexpr uint16_t kWallMillimetres = 900;
 
 class Point final : public Environment {
  public:
+  explicit Point(bool bright) : bright_(bright) {}
+
   absl::Status Reset(uint64_t seed, int /*scene*/) override {
     random_ = Random(DeriveSeed(seed, Stream::kReset));
     place_ = {random_.Uniform(-kRange, kRange), random_.Uniform(-kRange, kRange)};
@@ -44,7 +49,15 @@ class Point final : public Environment {
       frame.depth[i] = square ? kSquareMillimetres : kWallMillimetres;
       frame.geoms[i] = square ? 1 : 0;
     }
-    for (uint8_t& value : frame.colour) value = random_.Below(256);
+    for (size_t i = 0; i < frame.colour.size(); ++i) {
+      frame.colour[i] =
+          bright_ ? random_.Below(kNoise) + (256 - kNoise) * frame.geoms[i % frame.pixels()]
+                  : random_.Below(256);
+    }
+  }
+
+  [[nodiscard]] std::vector<Subject> Subjects() const override {
+    return {Subject::kBackground, Subject::kObject};
   }
 
   [[nodiscard]] std::vector<double> Positions() const override { return place_; }
@@ -53,22 +66,34 @@ class Point final : public Environment {
   }
 
  private:
+  const bool bright_;
   Random random_{0};
   std::vector<double> place_;
 };
 
-}  // namespace
-
-TaskInfo PointTask() {
-  return {.name = "toy/Point",
-          .description = "Point at a square that only depth shows: a quick check of the system",
+TaskInfo Describe(std::string name, std::string description, bool bright) {
+  return {.name = std::move(name),
+          .description = std::move(description),
           .modes = {"train"},
           .horizon = kHorizon,
           .action_size = [](const Config&) { return 2; },
-          .make = [](const Config&, const EnvironmentOptions& options) -> MadeEnvironment {
+          .make = [bright](const Config&, const EnvironmentOptions& options) -> MadeEnvironment {
             RETURN_IF_ERROR(ReadPlacement(options, {}));
-            return std::make_unique<Point>();
+            return std::make_unique<Point>(bright);
           }};
+}
+
+}  // namespace
+
+TaskInfo PointTask() {
+  return Describe("toy/Point",
+                  "Point at a square that only depth shows: a quick check of the system",
+                  /*bright=*/false);
+}
+
+TaskInfo SpotTask() {
+  return Describe("toy/Spot", "The same with a bright square: a quick check of any algorithm",
+                  /*bright=*/true);
 }
 
 }  // namespace deguv

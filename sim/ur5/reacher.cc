@@ -59,7 +59,7 @@ constexpr const char* kRoom = R"(<mujoco>
 class Reacher final : public Task {
  public:
   Reacher(const mjModel& model, bool sparse)
-      : sparse_(sparse), pixel_(2 * std::tan(model.cam_fovy[0] * pi / 360) / kRows) {}
+      : sparse_(sparse), pixel_(2 * HalfField(model.cam_fovy[0]) / kRows) {}
 
   void Reset(Random& random, mjData& data) override {
     std::ranges::copy(kRestingAngles, data.qpos);
@@ -174,8 +174,8 @@ TaskInfo ReacherTask() {
       .horizon = kHorizon,
       .proprioception = 2 * kJoints,
       .settings =
-          {.always =
-               "{action_repeat: 1, command_history: true, depth_centre: 0.5, eval_every: 4500}",
+          {.always = "{setup: ur5, action_repeat: 1, command_history: true, depth_centre: 0.5, "
+                     "eval_every: 4500}",
            .quick = "{frames: 45000, episode_frames: 0, long_episode_every: 0, credit_window: 600, "
                     "discount: 0.97, strong_augmentation: jitter, overlay_weight: 0.5}"},
       .action_size = [](const Config&) { return kJoints; },

@@ -1,5 +1,6 @@
 #include "actor/evaluation.h"
 #include "actor/exploration.h"
+#include "common/retention.h"
 #include "tests/helpers.h"
 
 namespace deguv {
@@ -26,6 +27,7 @@ class Counter final : public Environment {
   [[nodiscard]] std::vector<float> SummedCommands() const override {
     return {static_cast<float>(steps_)};
   }
+  [[nodiscard]] std::vector<Subject> Subjects() const override { return {}; }
   [[nodiscard]] std::vector<double> Positions() const override { return {}; }
   void SetPositions(std::span<const double> /*positions*/) override {}
 
@@ -130,36 +132,73 @@ TEST(ExplorationTest, NoiseHasUnitVarianceAndTheStatedCorrelation) {
   EXPECT_NEAR(products / squares, 0.7, 0.015);
 }
 
-TEST(EvaluationTest, EpisodesLastTheFullHorizonAndScoresIgnoreThreads) {
+proto::ModeScore Evaluate(const Candidate& candidate, const std::string& mode,
+                          const std::vector<int>& rounds, int threads) {
+  Scorecard scorecard({mode});
+  for (const int episodes : rounds)
+    EXPECT_TRUE(scorecard.Play(candidate, episodes, threads, {}).ok());
+  return scorecard.Summary().modes(0);
+}
+
+TEST(EvaluationTest, EpisodesLastTheFullHorizonAndScoresIgnoreThreadsAndRounds) {
   const Config config = TestConfig();
   const TaskInfo& task = *FindTask(config.task).value();
   const Policy policy(config, task.LayoutFor(config), {}, 1);
   const Candidate candidate{config, task, policy, Appearances::kValidation, 1};
-  EXPECT_EQ(Evaluate(candidate, {"medium"}, 2, 1, {})->SerializeAsString(),
-            Evaluate(candidate, {"medium"}, 2, 2, {})->SerializeAsString());
+  EXPECT_EQ(Evaluate(candidate, "medium", {1, 1}, 1).SerializeAsString(),
+            Evaluate(candidate, "medium", {2}, 2).SerializeAsString());
 
   TaskInfo counting = task;
   counting.summed_commands = 1;
   counting.make = [](const Config&, const EnvironmentOptions&) -> MadeEnvironment {
     return std::make_unique<Counter>();
   };
-  EXPECT_EQ(Evaluate({config, counting, policy, Appearances::kTest, 1}, {"train"}, 1, 1, {})
-                ->modes(0)
-                .mean_return(),
-            500);
+  EXPECT_EQ(
+      Evaluate({config, counting, policy, Appearances::kTest, 1}, "train", {1}, 1).mean_return(),
+      500);
+}
+
+TEST(EvaluationTest, AMaskKeepsWhatExceedsATenthOfItsLargestValue) {
+  Frame frame(2);
+  frame.geoms = {0, 0, -1, 7};
+  MaskTally tally;
+  tally.Count(frame, at::tensor({0.5F, 0.04F, 0.06F, 0.5F}), std::array{Subject::kRobot});
+  tally.Count(frame, at::zeros(4), std::array{Subject::kRobot});
+  EXPECT_EQ(tally.Shares().coverage(), 3.0 / 8);
+  EXPECT_EQ(tally.Shares().robot(), 1.0 / 4);
+  EXPECT_EQ(tally.Shares().background(), 2.0 / 4);
+  EXPECT_FALSE(tally.Shares().has_objects());
+}
+
+TEST(EvaluationTest, TheRobotAndTheObjectsAreToldApart) {
+  // The least and the most of the picture that each takes.
+  using Shares = std::array<double, 4>;
+  for (const auto& [name, shares] : {std::pair("robosuite/Lift", Shares{0.02, 0.4, 0.002, 0.02}),
+                                     {"robosuite/TwoArmPegInHole", {0.02, 0.4, 0.003, 0.1}},
+                                     {"dmc/walker-walk", {0.02, 0.3, 0, 0}},
+                                     {"dmc/ball_in_cup-catch", {0.002, 0.1, 0.0005, 0.02}}}) {
+    const TaskInfo& task = *FindTask(name).value();
+    const auto environment = task.make(TestConfig("image_size: 84"), {}).value();
+    ASSERT_OK(environment->Reset(1, 0));
+    Frame frame(84);
+    environment->Render(frame);
+    const std::vector<Subject> subjects = environment->Subjects();
+    const auto share = [&](Subject subject) {
+      const auto shows = [&](size_t id) { return id < subjects.size() && subjects[id] == subject; };
+      return static_cast<double>(std::ranges::count_if(frame.geoms, shows)) / frame.pixels();
+    };
+    EXPECT_THAT(share(Subject::kRobot),
+                testing::AllOf(testing::Ge(shares[0]), testing::Le(shares[1])))
+        << name;
+    EXPECT_THAT(share(Subject::kObject),
+                testing::AllOf(testing::Ge(shares[2]), testing::Le(shares[3])))
+        << name;
+  }
 }
 
 TEST(EvaluationTest, RetentionIsTheMeanRatioToTrain) {
-  proto::Evaluation evaluation;
-  for (const auto& [mode, value] :
-       {std::pair("easy", 300), std::pair("train", 400), std::pair("hard", 100)}) {
-    evaluation.add_modes()->set_mode(mode);
-    evaluation.mutable_modes()->rbegin()->set_mean_return(value);
-    if (evaluation.modes_size() == 1) {
-      EXPECT_EQ(Retention(evaluation), std::nullopt);
-    }
-  }
-  EXPECT_EQ(Retention(evaluation), 0.5);
+  EXPECT_EQ(Retention({{"easy", 300}}), std::nullopt);
+  EXPECT_EQ(Retention({{"easy", 300}, {"train", 400}, {"hard", 100}}), 0.5);
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
 """The whole system on toy/Point, which can be seen only through a learned mask."""
 
-import csv
-
 from PIL import Image
 
-from program import run_json, settings, toy
+from program import rows, run_json, settings, toy
 
 # An episode of 20 steps returns about 9.3 with the best blind action, and 20 at most.
 BLIND, LEARNED = 12, 16
@@ -13,10 +11,6 @@ BLIND, LEARNED = 12, 16
 def train(folder, **values):
     arguments = [*toy(final_episodes=40, **values), "--frames", 7000, "--run-dir", folder]
     return run_json("train", *arguments, "--actors", 2, "--shards", 2, *settings(eval_every=2000))
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def test_the_system_learns(tmp_path):

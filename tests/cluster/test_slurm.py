@@ -1,4 +1,4 @@
-"""deploy/slurm.sbatch on a real Slurm of one node."""
+"""deploy/slurm.sbatch and a sweep, on a real Slurm of one node."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import socket
 
 import pytest
 
-from program import DEGUV, ROOT, needs, toy, wait_until
+from program import DEGUV, ROOT, needs, toy, toy_file, wait_until
 
 CONFIGURATION = """
 ClusterName=test
@@ -28,10 +28,13 @@ PartitionName=all Nodes=ALL Default=YES
 """
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="Slurm needs root")
-def test_a_job_saves_when_it_is_cancelled_and_the_next_finishes_the_run(lab, tmp_path, monkeypatch):
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="Slurm needs root")
+
+
+@pytest.fixture
+def node(lab, tmp_path, monkeypatch):
     needs("sbatch", "slurmctld", "slurmd")
-    node, folder = lab.host("node"), tmp_path / "run"
+    node = lab.host("node")
     name = socket.gethostname().split(".")[0]
     (tmp_path / "slurm.conf").write_text(
         CONFIGURATION.format(name=name, address=node.address, folder=tmp_path)
@@ -41,7 +44,30 @@ def test_a_job_saves_when_it_is_cancelled_and_the_next_finishes_the_run(lab, tmp
     for daemon in ("slurmctld", "slurmd"):
         node.start(daemon, "-D")
     wait_until(lambda: "idle" in node.run("sinfo").stdout, pause=0.5)
-    log = tmp_path / "job.log"
+    return node
+
+
+def test_a_sweep_is_an_array_of_the_runs_that_have_not_finished(node, tmp_path):
+    out = tmp_path / "it's $(my) 100%a"
+    command = (
+        DEGUV,
+        "sweep",
+        toy_file(tmp_path, seed=[1, 2, 3], frames=600),
+        "--out",
+        out,
+        "--no-estimate",
+    )
+    first = next(iter(json.loads(node.run(*command, "--dry-run", "--json").stdout)["runs"]))
+    node.run(*command, "--only", first)
+    result = node.run(*command, "--slurm", f"--sbatch=--wait --time=5 --chdir={tmp_path}")
+    assert "submitted job 1" in result.stdout, result.stderr
+    assert sorted(path.name for path in out.glob("logs/*.log")) == ["1_0.log", "1_1.log"]
+    assert len(list(out.glob("*/summary.json"))) == 3
+    assert not list(out.glob("*/replay"))
+
+
+def test_a_job_saves_when_it_is_cancelled_and_the_next_finishes_the_run(node, tmp_path):
+    folder, log = tmp_path / "run", tmp_path / "job.log"
     log.touch()
 
     def submit(frames):

@@ -1,4 +1,6 @@
 #include "common/config_keys.h"
+#include "common/presets.h"
+#include "common/table.h"
 #include "tests/helpers.h"
 
 namespace deguv {
@@ -47,7 +49,17 @@ TEST(ConfigTest, MistakesAreNamed) {
                 {"encoder_strides: [1]", "one number each"},
                 {"masker_kernels: [2, 1]", "must be odd"},
                 {"frames: 0", "frames or minutes"},
-                {"strong_augmentation: none", "needs a strong_augmentation"}}) {
+                {"strong_augmentation: none", "needs a strong_augmentation"},
+                {"crop: 4", "both move the picture"},
+                {"{encoder: vit, vit_patch: 5}", "must divide image_size"},
+                {"{encoder: vit, separate_layers: 1}", "has none"},
+                {"{algorithm: madi, encoder_input: depth}", "no colour"},
+                {"{algorithm: drqv2, entropy_in_target: true}", "needs head=sac"},
+                {"{algorithm: curl, shift: 0}", "needs a shift or a crop"},
+                {"{algorithm: svea, critic_streams: clean}", "nothing would see"},
+                {"critic_streams: clean", "must be both"},
+                {"mask_twice: true", "and mask_first"},
+                {"strong_augmentation: moving_overlay", "frame_stack must be above 1"}}) {
     EXPECT_THAT(ParseConfig(yaml), FailsSaying(words)) << yaml;
   }
   EXPECT_FALSE(ParseConfig(std::string(100'000, '[')).ok());
@@ -66,6 +78,52 @@ TEST(ConfigTest, YamlRoundTripsExactly) {
     EXPECT_EQ(read.discount, config.discount);
     EXPECT_EQ(ToYaml(read), ToYaml(config));
   }
+}
+
+TEST(ConfigTest, EveryAlgorithmHasEveryPresetInEverySetUpAndEncoder) {
+  for (const Algorithm& algorithm : Algorithms()) {
+    for (const Preset& preset : Presets()) {
+      for (const char* setup : {"robosuite", "dmc", "ur5"}) {
+        Settings settings = {
+            {"algorithm", algorithm.name}, {"preset", preset.name}, {"setup", setup}};
+        const Config config = MakeConfig(settings).value();
+        EXPECT_EQ(ToYaml(TestConfig(ToYaml(config))), ToYaml(config));
+        settings.insert(settings.end(), {{"encoder", "vit"}, {"separate_layers", "0"}});
+        ASSERT_OK(MakeConfig(settings).status());
+      }
+    }
+  }
+}
+
+TEST(ConfigTest, APartBringsItsOwnSizesAndATaskCannotChangeAnAlgorithmsParts) {
+  EXPECT_THAT(TestConfig("{preset: paper, masker: rgb}").masker_channels,
+              testing::ElementsAre(32, 32));
+  EXPECT_EQ(MakeConfig({{"algorithm", "drq"}}, {.quick = "strong_augmentation: jitter"})
+                ->strong_augmentation,
+            "none");
+}
+
+TEST(ConfigTest, WhatAnEarlierReleaseStoredKeepsItsMeaningWhateverThePresetIsNow) {
+  const Config then{.preset = "paper"};
+  std::string stored;
+  for (const ConfigKey& key : ConfigKeys()) {
+    if (key.age != ConfigKey::kLater) absl::StrAppend(&stored, key.name, ": ", key.Get(then), "\n");
+  }
+  EXPECT_EQ(ToYaml(MakeConfig(ParseSettings(stored).value(), {.always = "setup: dmc"}).value()),
+            ToYaml(then));
+}
+
+TEST(TableTest, GainsColumnsAndIgnoresARowInProgress) {
+  const ScratchFolder folder;
+  std::ofstream(folder / "t.csv") << "\xEF\xBB\xBF"
+                                     "frames,z\r\n1,2\r\n";
+  ASSERT_OK(AppendRow(folder / "t.csv", {{"frames", 123'456'789'012}, {"a", 0.5}}));
+  ASSERT_OK(AppendRow(folder / "t.csv", {{"frames", 3}, {"z", 4}}));
+  EXPECT_EQ(*ReadFile(folder / "t.csv", 100), "frames,z,a\n1,2,\n123456789012,,0.5\n3,4,\n");
+  std::ofstream(folder / "t.csv", std::ios::app) << "5,";
+  EXPECT_EQ(ReadTable(folder / "t.csv")->rows.size(), 3);
+  std::ofstream(folder / "t.csv", std::ios::app) << "x,\n";
+  EXPECT_THAT(ReadTable(folder / "t.csv"), FailsSaying("line 5: 'x' is not a number"));
 }
 
 TEST(ConfigTest, OnlyBudgetsAndResourcesMayChangeOnResuming) {

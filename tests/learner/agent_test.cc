@@ -1,5 +1,6 @@
 #include "learner/agent.h"
 
+#include "common/presets.h"
 #include "learner/overlays.h"
 #include "learner/self_check.h"
 #include "media/image_file.h"
@@ -10,6 +11,22 @@ namespace deguv {
 namespace {
 
 constexpr Layout kLayout{.image_size = 32, .action_size = 3, .state_size = 2};
+
+// Between them they use every part.
+std::vector<std::string> Variants() {
+  std::vector<std::string> variants = {
+      "preset: paper",
+      "encoder: vit",
+      "encoder: spatial_softmax",
+      "strong_augmentation: conv",
+      "strong_augmentation: splice",
+      "encoder_input: colour_and_depth",
+      "target_encoder_rate: 0.1\naugment_next: true\nmask_first: true\nmask_twice: true\n"
+      "infonce_negatives: one_step\nactor_encodes_again: true"};
+  for (const Algorithm& algorithm : Algorithms())
+    variants.push_back("algorithm: " + algorithm.name);
+  return variants;
+}
 
 struct Bench {
   explicit Bench(const std::string& yaml)
@@ -36,7 +53,8 @@ void ExpectEqual(const NamedTensors& a, const NamedTensors& b) {
 }
 
 TEST(AgentTest, ARestoredAgentContinuesBitForBit) {
-  for (const char* preset : {"preset: quick", "preset: paper"}) {
+  for (const std::string& preset : Variants()) {
+    SCOPED_TRACE(preset);
     Bench original(preset);
     original.Update(3);
     Bench resumed(preset);
@@ -52,9 +70,11 @@ TEST(AgentTest, ANonFiniteLossIsNamedAndMovesNoWeight) {
   bench.Update(2);
   ASSERT_OK(bench.agent.CheckHealth());
   const NamedTensors before = Copy(bench.agent.ActingWeights());
-  Batch batch = bench.replay.Sample(bench.agent.draw());
-  batch.reward = batch.reward * INFINITY;
-  bench.agent.Update(batch);
+  Episode poisoned = NoiseEpisode(kLayout, 50, 1);
+  std::ranges::fill(poisoned.rewards, INFINITY);
+  bench.replay.Add(poisoned);
+  bench.Update(1);
+  bench.replay.Add(NoiseEpisode(kLayout, 50, 1));
   bench.Update(2);
   EXPECT_THAT(bench.agent.CheckHealth(), FailsSaying("the critic loss"));
   ExpectEqual(before, bench.agent.ActingWeights());
@@ -100,7 +120,8 @@ TEST(AgentTest, EveryUpdateQueuesTheSameWorkAndReadsNoResult) {
     }
     return nullptr;
   };
-  for (const char* preset : {"preset: quick", "preset: paper"}) {
+  for (const std::string& preset : Variants()) {
+    SCOPED_TRACE(preset);
     Bench bench(preset);
     const auto trace = [&] {
       const auto handle =
@@ -133,8 +154,7 @@ TEST(PolicyTest, ActsOnTheWeightsLoadedLast) {
   Bench bench("average_updates: 0");
   const Observation seen = bench.replay.Sample(bench.agent.draw()).now;
   const auto act = [&](const Policy& policy) {
-    return policy.Sample(policy.Features(seen, policy.Mask(seen)), seen.state, at::zeros({8, 3}))
-        .action;
+    return policy.Act(seen, policy.Mask(seen), at::zeros({8, 3}));
   };
   Policy loaded(bench.config, kLayout, {});
   for (const int seed : {1, 2}) {
@@ -144,9 +164,35 @@ TEST(PolicyTest, ActsOnTheWeightsLoadedLast) {
   }
 }
 
+TEST(PolicyTest, DrqV2sNoiseFallsLinearlyAndReachesActorsUnclipped) {
+  Bench bench(
+      "algorithm: drqv2\nrandom_transitions: 4\nnoise_start: 0.1\nnoise_end: "
+      "0.02\nnoise_transitions: 16\nnoise_clip: 0.01\nactor_starts_still: true\nlearning_rate: 0");
+  Policy actor(bench.config, kLayout, {});
+  const Observation seen = bench.replay.Sample(bench.agent.draw()).now;
+  for (const double expected : {0.08, 0.07, 0.06, 0.05, 0.04, 0.03, 0.02, 0.02}) {
+    bench.Update(1);
+    ASSERT_OK(actor.Load(bench.agent.ActingWeights()));
+    EXPECT_NEAR(actor.Act(seen, actor.Mask(seen), at::ones({8, 3})).mean().item<double>(), expected,
+                1e-6);
+  }
+}
+
+TEST(PolicyTest, CentredKernelsAreOrthogonalThereAndZeroAround) {
+  const Policy policy(TestConfig("{preset: paper, setup: dmc, hidden_sizes: [2]}"), kLayout, {}, 1);
+  const Tensor kernel = policy.Weights().at("encoder.conv5.weight");
+  EXPECT_TRUE(kernel[1][1].mm(kernel[1][1].t()).allclose(2 * at::eye(32), 0, 1e-5));
+  EXPECT_EQ(kernel.count_nonzero().item<int>(), 32 * 32);
+}
+
 TEST(SelfCheckTest, PassesTheCpu) {
-  ASSERT_OK(CheckDevice({}));
-  ASSERT_OK(CheckDevice({.bf16 = cpu::HasBf16()}));
+  for (const char* yaml :
+       {"preset: quick", "{preset: paper, image_size: 24}", "algorithm: simgrl"}) {
+    ASSERT_OK(CheckDevice(TestConfig(yaml), {}));
+    if (cpu::HasBf16()) {
+      ASSERT_OK(CheckDevice(TestConfig(yaml), {.bf16 = true}));
+    }
+  }
 }
 
 TEST(SelfCheckTest, NamesWhatIsWrongOrNotANumber) {

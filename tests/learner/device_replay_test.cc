@@ -44,6 +44,18 @@ TEST(DeviceReplayTest, ATimeLimitBootstrapsAndATerminalDoesNot) {
   EXPECT_EQ(folded(13), std::tuple(4, 0, 14));
 }
 
+TEST(DeviceReplayTest, TheAuthorsWindowsAreWholeAndEndAtTheTimeLimit) {
+  DeviceReplay replay(TestConfig("{whole_windows: true, time_limit_ends: true, discount: 0.5}"),
+                      kLayout, {100, 100}, at::kCPU);
+  replay.Add(Counting(0, 4));
+  const Batch batch = Sample(replay);
+  EXPECT_EQ(replay.transitions(), 2);
+  EXPECT_TRUE(batch.discount.equal(at::where(batch.action == 0, 0.125, 0.0)));
+  const Observation after =
+      replay.Observe(batch.rows, DeviceReplay::kAfterOneStep, {1, at::scalar_tensor(0, at::kLong)});
+  EXPECT_TRUE(after.depth.amax({2, 3}).to(at::kFloat).equal(batch.action + 1));
+}
+
 TEST(DeviceReplayTest, StacksStayWithinTheirEpisodeAsTheRingsWrap) {
   DeviceReplay replay = MakeReplay({37, 41});
   Random random(1);

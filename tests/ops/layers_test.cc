@@ -4,6 +4,7 @@
 #include "ops/conv_stack.h"
 #include "ops/cpu/gemm.h"
 #include "ops/dense.h"
+#include "ops/guided.h"
 #include "ops/padded_conv.h"
 #include "tests/helpers.h"
 
@@ -50,6 +51,8 @@ TEST_P(LayersTest, ConvolutionsOfAnyShapeMatch) {
   for (int trial = 0; trial < 120; ++trial) {
     SCOPED_TRACE(trial);
     UseThreads(1 + trial % 3);
+    std::optional<Guided> guided;
+    if (trial % 5 < 2) guided.emplace();
     ConvShape shape{.image_size = 3 + random.Below(30), .final_relu = random.Below(2) == 0};
     const auto channels = [&] {
       return std::array{1, 2, 3, 8, 9, 16, 24, 33, 70}[random.Below(9)];

@@ -10,7 +10,8 @@ namespace deguv {
 struct Playground {
   explicit Playground(const std::string& name, Settings settings = {})
       : task(*FindTask(name).value()) {
-    settings.insert(settings.begin(), {{"preset", "paper"}, {"image_size", "40"}});
+    settings.insert(settings.begin(),
+                    {{"preset", "paper"}, {"setup", "robosuite"}, {"image_size", "40"}});
     config = MakeConfig(settings, task.settings).value();
   }
 

@@ -1,4 +1,4 @@
-#include "cli/experiment.h"
+#include "sim/experiment.h"
 
 #include <algorithm>
 
@@ -9,6 +9,17 @@
 #include "common/text.h"
 
 namespace deguv {
+
+absl::StatusOr<Experiment> Experiment::Make(Settings settings, const std::string& files) {
+  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
+  ASSIGN_OR_RETURN(const TaskInfo* task, FindTask(named.task, files));
+  settings.emplace_back("task", task->name);
+  ASSIGN_OR_RETURN(Config config, MakeConfig(settings, task->settings));
+  if (config.frames > 0 && config.frames < config.action_repeat)
+    return Invalid("frames must be at least action_repeat, which is ", config.action_repeat);
+  ASSIGN_OR_RETURN(config.train_mode, Choose("train_mode", config.train_mode, task->AllModes()));
+  return Experiment{std::move(config), task};
+}
 
 absl::StatusOr<std::map<std::string, std::string>> Experiment::TryModes(
     const std::vector<std::string>& modes) const {
@@ -36,6 +47,11 @@ absl::StatusOr<std::vector<std::string>> Experiment::ChooseModes(
 
 std::string FileNameFor(const std::string& task) {
   return IsTaskFile(task) ? Path(task).stem().string() : absl::StrReplaceAll(task, {{"/", "-"}});
+}
+
+std::string RunName(const Config& config, const std::string& detail) {
+  return absl::StrCat(FileNameFor(config.task), "-", config.algorithm, "-", config.preset, detail,
+                      "-seed", config.seed);
 }
 
 }  // namespace deguv

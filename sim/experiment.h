@@ -6,6 +6,9 @@
 namespace deguv {
 
 struct Experiment {
+  // Finds the task that the settings name, in its `files` if there are any, and configures it.
+  static absl::StatusOr<Experiment> Make(Settings settings, const std::string& files = "");
+
   // Makes and resets each of the modes, so that pictures which cannot be read are found out now.
   // Returns where each one's come from.
   [[nodiscard]] absl::StatusOr<std::map<std::string, std::string>> TryModes(
@@ -23,5 +26,8 @@ struct Experiment {
 
 // A name for files that belong to the task.
 std::string FileNameFor(const std::string& task);
+
+// TASK-ALGORITHM-PRESET-seedN, with any `detail` before the seed.
+std::string RunName(const Config& config, const std::string& detail = "");
 
 }  // namespace deguv
