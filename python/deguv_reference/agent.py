@@ -178,7 +178,7 @@ class Agent(nn.Module):
         return both[:, 0].sum()
 
     def attended(self, view: Tensor, batch: Batch) -> Tensor:
-        view = view.detach().requires_grad_()
+        view = view.detach().requires_grad_().view_as(view)  # The FLOP counter refuses a leaf.
         self.encoder.requires_grad_(False)
         self.critic.requires_grad_(False)
         (gradient,) = torch.autograd.grad(self.guided_value(view, batch), view)

@@ -1,6 +1,7 @@
 """`deguv sweep` on this machine."""
 
 import json
+import math
 import signal
 from collections import Counter
 
@@ -101,6 +102,17 @@ def test_lists_are_axes_and_names_do_not_change_as_they_grow(tmp_path):
 def test_a_bad_file_is_refused_before_any_run(text, words, tmp_path):
     (tmp_path / "grid.yaml").write_text(text)
     assert_refused(tmp_path, ["sweep", "grid.yaml"], words)
+
+
+def test_every_task_has_every_algorithm_in_every_preset(tmp_path):
+    listed = run_json("list")
+    axes = {
+        "task": [task["name"] for task in listed["tasks"]],
+        "algorithm": listed["algorithms"],
+        "preset": listed["presets"],
+    }
+    (tmp_path / "all.yaml").write_text(json.dumps(axes))
+    assert len(planned(tmp_path / "all.yaml")) == math.prod(map(len, axes.values()))
 
 
 def test_the_shipped_sweeps_cover_every_published_figure():
