@@ -85,8 +85,7 @@ std::vector<ConfigKey> SettingKeys() {
   // clang-format on
 }
 
-// The networks, and how they learn.
-std::vector<ConfigKey> MethodKeys() {
+std::vector<ConfigKey> NetworkKeys() {
   // clang-format off
   return {
     {KEY(masker), OneOf({DEGUV_MASKERS, "none"}), "What computes the mask: a file of policy/maskers"},
@@ -124,7 +123,13 @@ std::vector<ConfigKey> MethodKeys() {
     Later({KEY(noise_end), {0, 10}, "And in the end"}),
     Later({KEY(noise_transitions), {1, 1e12}, "Transitions over which it falls"}),
     Later({KEY(noise_clip), {0, 10}, "Clamps that noise in the losses"}),
+  };
+  // clang-format on
+}
 
+std::vector<ConfigKey> LearningKeys() {
+  // clang-format off
+  return {
     {KEY(shift), {0, 32}, "Largest random shift, in pixels"},
     Later({KEY(shift_next), {}, "Shift the next state too"}),
     Later({KEY(crop), {0, 128}, "Pixels that a random crop takes off the height and the width; acting crops the centre"}),
@@ -188,9 +193,11 @@ std::vector<ConfigKey> MethodKeys() {
 std::span<const ConfigKey> ConfigKeys() {
   static const std::vector<ConfigKey> kKeys = [] {
     std::vector<ConfigKey> keys = SettingKeys();
-    for (ConfigKey& key : MethodKeys()) {
-      if (key.age == ConfigKey::kAny) key.age = ConfigKey::kFirst;
-      keys.push_back(std::move(key));
+    for (const auto method : {NetworkKeys, LearningKeys}) {
+      for (ConfigKey& key : method()) {
+        if (key.age == ConfigKey::kAny) key.age = ConfigKey::kFirst;
+        keys.push_back(std::move(key));
+      }
     }
     return keys;
   }();

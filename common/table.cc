@@ -28,7 +28,7 @@ std::vector<std::string> Cells(std::string_view line) {
 std::string Line(const std::vector<std::string>& columns, const Scalars& row) {
   const auto cell = [&](std::string* line, const std::string& column) {
     if (const auto found = row.find(column); found != row.end() && !std::isnan(found->second))
-      absl::StrAppendFormat(line, column == "frames" ? "%.0f" : "%.8g", found->second);
+      absl::StrAppendFormat(line, "%.*g", column == "frames" ? 15 : 8, found->second);
   };
   return absl::StrJoin(columns, ",", cell) + "\n";
 }

@@ -17,11 +17,11 @@ Streams CriticStreams(const Config& config) {
   return config.critic_streams == "both" ? Streams::kBoth : Streams::kAugmented;
 }
 
-Viewer::Viewer(const Config& config, const Policy& policy, const Tensor& overlays)
+Viewer::Viewer(const Config& config, const Policy& policy, Tensor overlays)
     : config_(config),
       bare_(config),
       policy_(policy),
-      overlays_(overlays),
+      overlays_(std::move(overlays)),
       plain_(FindPlainAugmentation(config)) {
   bare_.colour_offset = bare_.input_offset = 0;
 }

@@ -20,7 +20,7 @@ struct Views {
 class Viewer {
  public:
   // The policy must outlive it.
-  Viewer(const Config& config, const Policy& policy, const Tensor& overlays);
+  Viewer(const Config& config, const Policy& policy, Tensor overlays);
 
   // Differentiable in the masker's weights.
   Views operator()(const Observation& seen, Streams streams, const Draw& draw) const;

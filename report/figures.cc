@@ -16,7 +16,6 @@ auto RowOf(const Figure& figure) { return std::tuple(figure.task, figure.method,
 auto CellOf(const Figure& figure) {
   return std::tuple(figure.measure, figure.method, figure.source, figure.mode);
 }
-std::string SuiteOf(const Figure& figure) { return figure.task.substr(0, figure.task.find('/')); }
 
 Scores LatestValidation(const Run& run) {
   Scores scores;
@@ -49,6 +48,7 @@ void AppendScores(const Run& run, Figures& figures) {
            .source = run.scores ? Figure::kFinished : Figure::kUnfinished,
            .mode = mode,
            .value = value,
+           .shared = run.shared,
            .published_as = config.algorithm +
                            (varied ? " strong_augmentation=" + config.strong_augmentation : "")});
     }
@@ -85,9 +85,9 @@ void AppendRetention(const Figures& returns, Figures& figures) {
 // Means over a suite's tasks, and interquartile means over all their runs.
 void AppendSuite(const Figures& of_tasks, Figures& figures) {
   const size_t tasks = GroupBy(of_tasks, &Figure::task).size();
-  const std::string title = tasks == 1
-                                ? of_tasks.front().task
-                                : absl::StrCat(SuiteOf(of_tasks.front()), ", ", tasks, " tasks");
+  const std::string title =
+      tasks == 1 ? of_tasks.front().task
+                 : absl::StrCat(SuiteOf(of_tasks.front().task), ", ", tasks, " tasks");
   for (const Figures& cell : GroupBy(of_tasks, CellOf)) {
     if (cell.size() < tasks || cell.front().source == Figure::kUnfinished) continue;
     Figure mean = Pool(cell);
@@ -123,7 +123,8 @@ Figures MakeFigures(const std::vector<Run>& runs) {
   Figures returns = figures;
   std::erase_if(returns, [](const Figure& figure) { return figure.measure != "return"; });
   for (const Figures& row : GroupBy(returns, RowOf)) AppendRetention(row, figures);
-  for (const Figures& suite : GroupBy(figures, SuiteOf)) AppendSuite(suite, figures);
+  for (const Figures& suite : GroupBy(figures, [](const Figure& f) { return SuiteOf(f.task); }))
+    AppendSuite(suite, figures);
   return figures;
 }
 

@@ -20,6 +20,7 @@ struct Figure {
   double spread = NAN;  // The standard error over runs, or what the paper prints.
   std::optional<Interval> interval;
   std::vector<double> runs;  // Each one's value.
+  std::string shared;        // See Run.
   std::string published_as;  // The method of the paper's that corresponds, if it has one.
 };
 

@@ -52,8 +52,8 @@ std::string FiguresCsv(const std::vector<Figure>& figures) {
   std::string csv = "task,measure,method,source,mode,value,spread,low,high,runs\n";
   for (const Figure& f : figures) {
     const Interval interval = f.interval.value_or(Interval{NAN, NAN});
-    csv += CsvRow(f.task, f.measure, f.method, kSources[f.source], f.mode, f.value, f.spread,
-                  interval.low, interval.high,
+    csv += CsvRow(f.task, f.measure, f.method + f.shared, kSources[f.source], f.mode, f.value,
+                  f.spread, interval.low, interval.high,
                   f.runs.empty() ? NAN : static_cast<double>(f.runs.size()));
   }
   return csv;
@@ -64,8 +64,8 @@ std::string RunsCsv(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     for (const auto& [mode, measures] : run.scores.value_or(Scores())) {
       for (const auto& [measure, value] : measures)
-        csv += CsvRow(run.folder.filename().string(), run.task, run.method(), run.config.seed, mode,
-                      measure, value);
+        csv += CsvRow(run.folder.filename().string(), run.task, run.method() + run.shared,
+                      run.config.seed, mode, measure, value);
     }
   }
   return csv;
@@ -85,9 +85,10 @@ std::string Latex(const std::vector<TextTable>& tables) {
       *line += EscapeLatex(text);
     };
     absl::StrAppend(&latex, "\n\\begin{table}\n\\centering\n\\caption{",
-                    EscapeLatex(table.task + ": " + table.title), "}\n\\begin{tabular}{l",
-                    std::string(table.header.size() - 1, 'r'), "}\n\\toprule\n",
-                    absl::StrJoin(table.header, " & ", heading), " \\\\\n\\midrule\n");
+                    EscapeLatex(absl::StrCat(table.task, table.shared, ": ", table.title)),
+                    "}\n\\begin{tabular}{l", std::string(table.header.size() - 1, 'r'),
+                    "}\n\\toprule\n", absl::StrJoin(table.header, " & ", heading),
+                    " \\\\\n\\midrule\n");
     for (const TextTable::Row& row : table.rows)
       absl::StrAppend(&latex, absl::StrJoin(row.cells, " & ", AppendLatexCell), " \\\\\n");
     latex += "\\bottomrule\n\\end{tabular}\n\\end{table}\n";

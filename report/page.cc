@@ -144,9 +144,11 @@ absl::StatusOr<std::string> Page(const std::vector<Run>& runs,
   std::string tasks;
   for (const Runs& of_task : GroupBy(all, &Run::task)) {
     const std::string& task = of_task.front()->task;
+    const std::string& shared = of_task.front()->shared;
     const std::vector<Runs> methods = GroupBy(of_task, &Run::method);
-    absl::StrAppend(&tasks, Element("h2", task), tables_by_task[task], CurvesHtml(methods, false),
-                    CurvesHtml(methods, true));
+    absl::StrAppend(&tasks, Element("h2", task),
+                    shared.empty() ? "" : Element("p", "Every run has" + shared + "."),
+                    tables_by_task[task], CurvesHtml(methods, false), CurvesHtml(methods, true));
     tables_by_task.erase(task);
     for (const Runs& of_method : methods) {
       ASSIGN_OR_RETURN(const std::string masks, MasksHtml(*of_method.front()));

@@ -78,6 +78,21 @@ absl::StatusOr<std::set<Path>> FindRuns(const std::vector<std::string>& paths) {
   return folders;
 }
 
+void NameVariants(std::vector<Run>& runs) {
+  std::map<std::string, int> in_suite;
+  std::map<std::pair<std::string, Settings::value_type>, int> with_setting;
+  for (const Run& run : runs) {
+    ++in_suite[SuiteOf(run.task)];
+    for (const auto& setting : run.departures) ++with_setting[{SuiteOf(run.task), setting}];
+  }
+  for (Run& run : runs) {
+    for (const auto& setting : run.departures) {
+      const bool shared = with_setting[{SuiteOf(run.task), setting}] == in_suite[SuiteOf(run.task)];
+      absl::StrAppend(shared ? &run.shared : &run.variant, " ", setting.first, "=", setting.second);
+    }
+  }
+}
+
 class Reader {
  public:
   absl::StatusOr<Run> Read(const Path& folder) {
@@ -88,8 +103,7 @@ class Reader {
                      Within(folder.string(), FindTask(run.config.task, pack)));
     run.task = IsTaskFile(task->name) ? NameOfFile(*task) : task->name;
     run.modes = task->modes;
-    for (const auto& [key, value] : Departures({run.config, task}))
-      absl::StrAppend(&run.variant, " ", key, "=", value);
+    run.departures = Departures({run.config, task});
     ASSIGN_OR_RETURN(run.scores, ReadScores(folder, run.config));
     ASSIGN_OR_RETURN(run.training, ReadTable(folder / "training.csv"));
     ASSIGN_OR_RETURN(run.validation, ReadTable(folder / "evaluation.csv"));
@@ -119,6 +133,7 @@ absl::StatusOr<std::vector<Run>> ReadRuns(const std::vector<std::string>& paths)
   for (const Path& folder : folders) {
     ASSIGN_OR_RETURN(runs.emplace_back(), reader.Read(folder));
   }
+  NameVariants(runs);
   std::ranges::stable_sort(runs, {}, [](const Run& run) {
     return std::tuple(run.task,
                       std::ranges::find(Algorithms(), run.config.algorithm, &Algorithm::name),

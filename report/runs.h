@@ -17,7 +17,9 @@ struct Run {
   Config config;
   std::string task;  // Task files of one name and different contents get different names.
   std::vector<std::string> modes;  // The task's usual ones, in order.
-  std::string variant;  // What sets it apart from the task's preset: " key=value" for each key.
+  Settings departures;
+  // Those as " key=value": the ones that all runs of its suite have, and the rest.
+  std::string shared, variant;
   std::optional<Scores> scores;  // The closing evaluation's, if it has finished.
   Table training, validation;
 
@@ -36,5 +38,8 @@ bool HasFinished(const Path& folder, const Config& config);
 // The fewest settings that make the experiment from its task, algorithm and preset. They leave out
 // the seed and what only suits the machine.
 Settings Departures(const Experiment& experiment);
+
+// What comes before the slash.
+inline std::string SuiteOf(const std::string& task) { return task.substr(0, task.find('/')); }
 
 }  // namespace deguv

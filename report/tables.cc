@@ -43,6 +43,7 @@ TextTable::Cell CellOf(const Figure& figure, const Measure& measure) {
 TextTable Pivot(const std::vector<Figure>& figures, const Measure& measure) {
   TextTable table{
       figures.front().task, std::string(measure.title), measure.major, {"Method", "Runs"}};
+  table.shared = figures.front().shared;
   std::map<std::string, double> best;
   for (const Figure& figure : figures) {
     if (std::ranges::count(table.header, figure.mode) == 0) table.header.push_back(figure.mode);

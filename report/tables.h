@@ -19,6 +19,7 @@ struct TextTable {
   bool major;  // Whether to show it unasked.
   std::vector<std::string> header;
   std::vector<Row> rows;
+  std::string shared;  // See Run.
 };
 
 // One for each task and measure, with a row for each method and a column for each mode; and one of

@@ -1,5 +1,6 @@
 #include "sweep/grid.h"
 
+#include <ranges>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -100,7 +101,7 @@ std::set<std::string> VariedBudgets(const Grid& grid) {
   std::set<std::string> varied;
   for (const auto& [key, distinct] : values) {
     const auto sets = [&](const Settings& settings) {
-      return std::ranges::count(settings, key, &Settings::value_type::first) > 0;
+      return std::ranges::count(std::views::keys(settings), key) > 0;
     };
     if ((*FindConfigKey(key))->may_change &&
         (distinct.size() > 1 || !std::ranges::all_of(grid, sets)))

@@ -91,7 +91,7 @@ def mix_channels(colour: Tensor, draws: Tensor) -> Tensor:
 def random_convolution(colour: Tensor, weights: Tensor) -> Tensor:
     padded = functional.pad(colour.transpose(0, 1).flatten(1, 2), (1, 1, 1, 1), "replicate")
     mixed = functional.conv2d(padded, weights.view(-1, 3, 3, 3), groups=len(colour))
-    return mixed.sigmoid().unflatten(1, (-1, 3)).transpose(0, 1)
+    return torch.unflatten(mixed.sigmoid(), 1, (-1, 3)).transpose(0, 1)
 
 
 def splice(colour: Tensor, overlay: Tensor) -> Tensor:

@@ -95,7 +95,7 @@ class Encoder(Network):
 
     def transform(self, views: Tensor) -> Tensor:
         patch = self.config.vit_patch
-        kernel = self.patches.weight.unflatten(1, (-1, patch, patch))
+        kernel = torch.unflatten(self.patches.weight, 1, (-1, patch, patch))
         tokens = (
             functional.conv2d(views.flatten(1, 2), kernel, self.patches.bias, patch).flatten(2).mT
         )

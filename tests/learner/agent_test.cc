@@ -21,8 +21,8 @@ std::vector<std::string> Variants() {
       "strong_augmentation: conv",
       "strong_augmentation: splice",
       "encoder_input: colour_and_depth",
-      "target_encoder_rate: 0.1\naugment_next: true\nmask_first: true\nmask_twice: true\n"
-      "infonce_negatives: one_step\nactor_encodes_again: true"};
+      "target_encoder_rate: 0.1\naugment_next: true\nactor_encodes_again: true",
+      "mask_first: true\nmask_twice: true\ninfonce_negatives: one_step"};
   for (const Algorithm& algorithm : Algorithms())
     variants.push_back("algorithm: " + algorithm.name);
   return variants;
