@@ -25,4 +25,9 @@ class ConfigFlags {
   std::vector<std::string> assignments_;
 };
 
+// For commands that draw a task and train nothing: every task at 84 x 84, in its own room.
+inline Settings PlainPictures() {
+  return {{"preset", "paper"}, {"setup", "robosuite"}, {"room", "robosuite"}};
+}
+
 }  // namespace deguv

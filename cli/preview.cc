@@ -24,7 +24,7 @@ class Preview final : public Command {
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve({{"preset", "paper"}}));
+    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve(PlainPictures()));
     ASSIGN_OR_RETURN(const auto modes, experiment.ChooseModes(modes_));
     const int size = experiment.config.image_size;
     const int zoom = (kPanelPixels + size - 1) / size;

@@ -76,8 +76,9 @@ class Rollout final : public Command {
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(case_, kLargestCase));
     ASSIGN_OR_RETURN(const Case given, Within(case_, ParseCase(text)));
-    ASSIGN_OR_RETURN(const Experiment experiment,
-                     config_flags_.Resolve({{"preset", "paper"}, {"task", given.task}}));
+    Settings base = PlainPictures();
+    base.emplace_back("task", given.task);
+    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve(base));
     const auto& [config, task] = experiment;
     ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task->AllModes()));
     const auto seed = static_cast<uint64_t>(config.seed);

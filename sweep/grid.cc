@@ -1,6 +1,5 @@
 #include "sweep/grid.h"
 
-#include <ranges>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -94,18 +93,16 @@ std::string DetailOf(const PlannedRun& run, const std::set<std::string>& varied)
 }
 
 std::set<std::string> VariedBudgets(const Grid& grid) {
-  std::map<std::string, std::set<std::string>> values;
+  std::map<Settings::value_type, size_t> runs_with;
   for (const Settings& settings : grid) {
-    for (const auto& [key, value] : settings) values[key].insert(value);
+    std::map<std::string, std::string> last;
+    for (const auto& setting : settings) last[setting.first] = setting.second;
+    for (const auto& setting : last) ++runs_with[setting];
   }
   std::set<std::string> varied;
-  for (const auto& [key, distinct] : values) {
-    const auto sets = [&](const Settings& settings) {
-      return std::ranges::count(std::views::keys(settings), key) > 0;
-    };
-    if ((*FindConfigKey(key))->may_change &&
-        (distinct.size() > 1 || !std::ranges::all_of(grid, sets)))
-      varied.insert(key);
+  for (const auto& [setting, runs] : runs_with) {
+    if ((*FindConfigKey(setting.first))->may_change && runs < grid.size())
+      varied.insert(setting.first);
   }
   return varied;
 }

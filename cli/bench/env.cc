@@ -20,7 +20,7 @@ class BenchEnv final : public Command {
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {
-    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve({{"preset", "paper"}}));
+    ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve(PlainPictures()));
     const Config& config = experiment.config;
     const TaskInfo& task = *experiment.task;
     ASSIGN_OR_RETURN(const std::string mode, Choose("mode", mode_, task.AllModes()));

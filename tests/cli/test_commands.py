@@ -87,7 +87,7 @@ def test_a_run_directory_is_never_overwritten(tmp_path):
 def test_list_names_the_choices():
     listed = run_json("list")
     modes = {task["name"]: task["modes"] for task in listed["tasks"]}
-    assert len(modes) == 13
+    assert len(modes) == 14
     assert modes["robosuite/Lift"][:5] == ["train", "easy", "medium", "hard", "cam-easy"]
     assert (listed["algorithms"], listed["presets"]) == (ALGORITHMS, ["quick", "paper", "authors"])
 

@@ -1,6 +1,7 @@
 """Snapshots, and what the closing evaluation scores."""
 
 import json
+import os
 import shutil
 import signal
 
@@ -10,10 +11,11 @@ from program import assert_refused, briefly, rows, run_json, settings, toy
 
 
 def test_snapshots_are_exact_and_a_stop_loses_none_that_wait(tmp_path, start):
-    # Scoring one takes far longer than the training between two.
+    # Scoring one takes far longer than the training between two, even on every core.
+    episodes = min(10_000, 150 * len(os.sched_getaffinity(0)))
     command = (
         "train",
-        *toy(eval_every=100, eval_episodes=150),
+        *toy(eval_every=100, eval_episodes=episodes),
         "--frames",
         1200,
         "--run-dir",
