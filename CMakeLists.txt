@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(deguv VERSION 0.3.0 LANGUAGES CXX)
+project(deguv VERSION 0.4.0 LANGUAGES CXX)
 
 option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
 set(DEGUV_BUNDLE "" CACHE PATH "For the GPU bundle: the folder of pip's torch package")
@@ -55,6 +55,10 @@ function(deguv_parts library folder)
   deguv_use_torch_header(deguv_${folder})
 endfunction()
 
-foreach(folder proto common media sim ops policy replay actor learner report sweep cli tests)
+# Every header that the build writes, which clang-tidy needs.
+add_custom_target(deguv_generated DEPENDS deguv_proto)
+
+foreach(folder proto common media sim ops policy replay serving export remote ros actor learner
+               report sweep cli python bench tests)
   add_subdirectory(${folder})
 endforeach()

@@ -19,9 +19,12 @@ dependencies:
   - libmujoco=3.12.0
   - libprotobuf=6.33.5
   - libtorch=2.10.0=cpu_mkl*
+  - nanobind=2.12.0
   - ninja=1.13.2
   - nlohmann_json=3.12.0
+  - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3
+  - patchelf
   - pip
   - prometheus-cpp=1.3.0
   - python=3.13

@@ -170,7 +170,7 @@ class Actor {
     if (seat.game.diverged()) {
       diverged_.Increment();
       next_sync_.add_diverged(lease);
-      Log("dropped an episode whose simulation diverged");
+      Log("dropped an episode whose simulation diverged or failed");
       if (++divergences_in_a_row_ < kMostDivergencesInARow) return absl::OkStatus();
       return absl::InternalError(
           absl::StrCat(kMostDivergencesInARow, " episodes in a row diverged"));

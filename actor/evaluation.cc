@@ -5,7 +5,6 @@
 #include <numeric>
 #include <thread>
 
-#include "actor/exploration.h"
 #include "common/console.h"
 #include "common/random.h"
 #include "common/status.h"
@@ -21,23 +20,21 @@ absl::StatusOr<Game> PlayEpisode(const Candidate& candidate, const std::string& 
                                  int frame_limit, absl::FunctionRef<void(const Moment&)> watch,
                                  const std::stop_token& stop) {
   const c10::InferenceMode inference;
-  const auto& [config, task, policy, appearances, first_seed] = candidate;
+  const auto& [config, task, player, appearances, first_seed] = candidate;
   const uint64_t seed = DeriveSeed(
       first_seed,
       appearances == Appearances::kTest ? Stream::kTestEpisode : Stream::kValidationEpisode, index);
   ASSIGN_OR_RETURN(auto environment,
                    task.make(config, {.mode = mode, .appearances = appearances, .seed = seed}));
-  const Layout layout = task.LayoutFor(config);
   const std::vector<Subject> subjects = environment->Subjects();
-  Game game(std::move(environment), config, layout);
-  Tensor noise = at::zeros({1, layout.action_size});
-  Exploration exploration(seed, layout.action_size, config.noise_correlation);
+  Game game(std::move(environment), config, task.LayoutFor(config));
+  const Decider decide = player(seed);
   RETURN_IF_ERROR(game.Begin(seed, /*scene=*/index, frame_limit));
   while (!game.over()) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
-    if (config.sampled_evaluation) noise = at::tensor(exploration.NextNoise()).unsqueeze(0);
     const Frame seen = game.frame();
-    watch({seen, Game::Play(policy, std::array{&game}, noise)[0][-1], subjects});
+    ASSIGN_OR_RETURN(const Tensor mask, decide(game));
+    watch({seen, mask, subjects});
   }
   if (game.diverged())
     Log("the simulation diverged in ", mode, " episode ", index, ", which counts as it stood");
@@ -120,8 +117,9 @@ absl::StatusOr<proto::Evaluation> Validate(const Config& config, const TaskInfo&
                                            const Policy& policy, int threads,
                                            const std::stop_token& stop) {
   Scorecard scorecard(ValidationModes(config, task));
-  RETURN_IF_ERROR(scorecard.Play({config, task, policy, Appearances::kValidation, config.seed},
-                                 config.eval_episodes, threads, stop));
+  RETURN_IF_ERROR(scorecard.Play(
+      {config, task, PlayerOf(policy, config), Appearances::kValidation, config.seed},
+      config.eval_episodes, threads, stop));
   return scorecard.Summary();
 }
 

@@ -1,5 +1,4 @@
-// Scoring a policy. Episodes last the task's full length, and actions carry no noise unless
-// sampled_evaluation says so.
+// Scoring a policy. Episodes last the task's full length.
 #pragma once
 
 #include <stop_token>
@@ -7,9 +6,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "actor/game.h"
 #include "actor/mask_tally.h"
-#include "policy/policy.h"
+#include "actor/player.h"
 #include "proto/learner.pb.h"
 
 namespace deguv {
@@ -18,7 +16,7 @@ namespace deguv {
 struct Candidate {
   const Config& config;
   const TaskInfo& task;
-  const Policy& policy;
+  Player player;
   Appearances appearances;
   int64_t seed;
 };

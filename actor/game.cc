@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/status.h"
+#include "sim/decision.h"
 
 namespace deguv {
 namespace {
@@ -38,22 +39,21 @@ absl::Status Game::Begin(uint64_t seed, int scene, int frame_limit) {
 
 void Game::Advance(std::span<const float> action) {
   ForgetMasks();
-  float reward = 0;
-  for (int i = 0; i < action_repeat_ && !over(); ++i) {
-    const Outcome outcome = environment_->Step(action);
-    if (outcome.diverged) {
-      diverged_ = true;
-      if (outcome.success) episode_.success = false;
-      return;
-    }
-    reward += outcome.reward;
-    ++episode_.frames;
+  const auto [outcome, frames] =
+      Hold(*environment_, action, std::min(action_repeat_, frame_limit_ - episode_.frames));
+  episode_.frames += frames;
+  diverged_ = outcome.diverged;
+  if (diverged_) {
+    if (outcome.success) episode_.success = false;
+  } else {
+    if (outcome.truncated) frame_limit_ = episode_.frames;
     episode_.terminal = outcome.terminal;
     episode_.success = outcome.success;
+    episode_.rewards.push_back(outcome.reward);
+    Append(episode_.actions, action);
+    Record(action);
   }
-  episode_.rewards.push_back(reward);
-  Append(episode_.actions, action);
-  Record(action);
+  if (over()) environment_->End();
 }
 
 void Game::Record(std::span<const float> last_action) {

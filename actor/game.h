@@ -23,6 +23,7 @@ class Game {
   }
   // If so, the episode lacks its last decision and counts as a failure.
   [[nodiscard]] bool diverged() const { return diverged_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const Episode& episode() const { return episode_; }
   [[nodiscard]] const Frame& frame() const { return frame_; }  // The newest.
 

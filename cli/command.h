@@ -25,6 +25,8 @@ class Flags {
   virtual void Text(const std::string& name, std::string& value, const std::string& help) = 0;
   virtual void Number(const std::string& name, int& value, int low, int high,
                       const std::string& help) = 0;
+  virtual void Real(const std::string& name, double& value, double low, double high,
+                    const std::string& help) = 0;
   virtual void Switch(const std::string& name, bool& value, const std::string& help) = 0;
   // Separated by commas.
   virtual void List(const std::string& name, std::vector<std::string>& values,
@@ -36,7 +38,7 @@ class Flags {
 
 using Json = nlohmann::ordered_json;
 
-// For standard output: one or the other, as --json says.
+// For standard output: one or the other, as --json says. Null JSON prints nothing.
 struct Output {
   Json json = Json::object();
   std::string text;

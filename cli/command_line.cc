@@ -37,6 +37,20 @@ class AppFlags final : public Flags {
     };
     app_.add_option_function<std::string>(name, take, help)->type_name("N");
   }
+  void Real(const std::string& name, double& value, double low, double high,
+            const std::string& help) override {
+    const auto take = [name, &value, low, high](const std::string& text) {
+      const auto number = ParseNumber(text);
+      if (!number.ok() || *number < low || *number > high) {
+        throw CLI::ValidationError(
+            name, absl::StrCat("'", text, "' is not a number from ", low, " to ", high));
+      }
+      value = *number;
+    };
+    app_.add_option_function<std::string>(name, take, help)
+        ->type_name("X")
+        ->default_str(absl::StrCat(value));
+  }
   void Switch(const std::string& name, bool& value, const std::string& help) override {
     app_.add_flag(name, value, help);
   }
@@ -85,7 +99,7 @@ int RunCommandLine(std::span<CommandEntry> entries, int argc, char** argv,
       "Trains robot policies from RGB-D images that keep working when the scene's look changes.",
       "deguv");
   app.set_version_flag("--version", "deguv " DEGUV_VERSION);
-  app.require_subcommand(1);
+  app.footer("Example: deguv train --task robosuite/Door")->require_subcommand(1);
   bool json = false;
   Command* chosen = nullptr;
   std::vector<std::string> names;
@@ -119,6 +133,7 @@ int RunCommandLine(std::span<CommandEntry> entries, int argc, char** argv,
 
   const auto output = RunCatching(*chosen, stop);
   if (!output.ok()) return Fail(output.status());
+  if (output->json.is_null()) return 0;
   std::cout << (json ? output->json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
                      : output->text)
             << std::flush;

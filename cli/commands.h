@@ -9,6 +9,10 @@ CommandEntry TrainCommand();
 CommandEntry EvalCommand();
 CommandEntry SweepCommand();
 CommandEntry ReportCommand();
+CommandEntry ExportCommand();
+CommandEntry ServeCommand();
+CommandEntry RosCommand();
+CommandEntry CalibrateCommand();
 CommandEntry ReplayCommand();
 CommandEntry LearnerCommand();
 CommandEntry ActorCommand();      // workers.cc
@@ -25,5 +29,6 @@ CommandEntry BenchActorCommand();
 CommandEntry BenchUpdateCommand();
 CommandEntry BenchReplayCommand();
 CommandEntry BenchWeightsCommand();
+CommandEntry BenchServeCommand();
 
 }  // namespace deguv

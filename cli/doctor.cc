@@ -1,6 +1,7 @@
-// `deguv doctor`: checks that this machine can train.
+// `deguv doctor`: checks that this machine can train, and says what a robot would need besides.
 
-#include "absl/strings/str_format.h"
+#include <fstream>
+
 #include "cli/commands.h"
 #include "cli/config_flags.h"
 #include "common/console.h"
@@ -9,9 +10,30 @@
 #include "common/text.h"
 #include "learner/self_check.h"
 #include "learner/sizing.h"
+#include "ros/join.h"
+#include "sim/composing.h"
 
 namespace deguv {
 namespace {
+
+constexpr int64_t kPictureBurstBytes = 4 << 20;
+
+absl::Status CheckAssets() {
+  if (std::error_code unknown; exists(AssetsFolder() / "robosuite", unknown))
+    return absl::OkStatus();
+  return Refused(AssetsFolder().string(),
+                 " lacks them. If DEGUV_ASSETS is set, correct it; if not, "
+                 "install deguv again, or in a clone delete that folder and use ./run");
+}
+
+absl::Status CheckSocketBuffers() {
+  int64_t bytes = 0;
+  std::ifstream("/proc/sys/net/core/rmem_max") >> bytes;
+  if (bytes >= kPictureBurstBytes) return absl::OkStatus();
+  return Refused(
+      "they hold ", FormatBytes(bytes),
+      ", so pictures may come late; run `sysctl -w net.core.rmem_max=", kPictureBurstBytes, "`");
+}
 
 absl::Status CheckScenes(const Experiment& experiment) {
   const auto& [config, task] = experiment;
@@ -35,6 +57,7 @@ class Doctor final : public Command {
 
   absl::StatusOr<Output> Run(const std::stop_token& /*stop*/) override {
     ASSIGN_OR_RETURN(const Experiment experiment, config_flags_.Resolve());
+    if (IsRemoteTask(experiment.config.task)) return Invalid("doctor tries only simulated tasks");
     const auto& [config, task] = experiment;
     ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
     Output output{{{"cores", AvailableCores()},
@@ -52,12 +75,20 @@ class Doctor final : public Command {
       }
       return Within(name, status);
     };
+    RETURN_IF_ERROR(pass("the meshes and textures", CheckAssets()));
     RETURN_IF_ERROR(pass("the scenes of " + config.task, CheckScenes(experiment)));
     for (const DeviceCheck& check : DeviceChecks())
       RETURN_IF_ERROR(pass(check.name, check.run(config, compute)));
     RETURN_IF_ERROR(
         pass("memory for the " + config.preset + " preset",
              PlanReplay(config, task->LayoutFor(config), task->horizon, 0, compute).status()));
+    output.json["missing"] = Json::array();
+    for (const absl::Status& optional :
+         {pass("DDS", ros::CheckDds()), pass("socket buffers", CheckSocketBuffers())}) {
+      if (optional.ok()) continue;
+      Log("missing, for `deguv ros` alone: ", optional.message());
+      output.json["missing"].push_back(optional.message());
+    }
     output.text = absl::StrCat("ready to learn on ", compute.Describe(), "\n");
     return output;
   }
@@ -69,7 +100,7 @@ class Doctor final : public Command {
 }  // namespace
 
 CommandEntry DoctorCommand() {
-  return {"doctor", "Check this machine's scenes, kernels and memory",
+  return {"doctor", "Check this machine's scenes, kernels, memory and DDS",
           "deguv doctor --preset paper", std::make_unique<Doctor>()};
 }
 

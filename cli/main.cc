@@ -8,6 +8,7 @@
 #include "common/credentials.h"
 #include "common/machine.h"
 #include "common/stop.h"
+#include "remote/task.h"
 
 int main(int argc, char** argv) {
   using namespace deguv;
@@ -18,17 +19,32 @@ int main(int argc, char** argv) {
   KeepOpenSslUntilExit();
   RetainFreedMemory();
   AllowManyConnections();
-  std::array commands = {
-      TrainCommand(),       EvalCommand(),
-      SweepCommand(),       ReportCommand(),
-      ReplayCommand(),      LearnerCommand(),
-      ActorCommand(),       EvaluatorCommand(),
-      StatusCommand(),      HealthCommand(),
-      CertsCommand(),       PreviewCommand(),
-      RolloutCommand(),     ListCommand(),
-      DoctorCommand(),      CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
-      BenchEnvCommand(),    BenchActorCommand(),
-      BenchUpdateCommand(), BenchReplayCommand(),
-      BenchWeightsCommand()};
+  AddRemoteTasks(stop);
+  std::array commands = {TrainCommand(),
+                         EvalCommand(),
+                         SweepCommand(),
+                         ReportCommand(),
+                         ExportCommand(),
+                         ServeCommand(),
+                         RosCommand(),
+                         CalibrateCommand(),
+                         ReplayCommand(),
+                         LearnerCommand(),
+                         ActorCommand(),
+                         EvaluatorCommand(),
+                         StatusCommand(),
+                         HealthCommand(),
+                         CertsCommand(),
+                         PreviewCommand(),
+                         RolloutCommand(),
+                         ListCommand(),
+                         DoctorCommand(),
+                         CommandEntry{"bench", "Time one part of the system", "deguv bench env"},
+                         BenchEnvCommand(),
+                         BenchActorCommand(),
+                         BenchUpdateCommand(),
+                         BenchReplayCommand(),
+                         BenchWeightsCommand(),
+                         BenchServeCommand()};
   return RunCommandLine(commands, argc, argv, stop);
 }

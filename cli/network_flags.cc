@@ -20,11 +20,17 @@ void NetworkFlags::DeclareRole(Flags& flags, bool remote) {
                "Stay up when the run ends, for a supervisor that restarts whatever exits");
 }
 
+void NetworkFlags::DeclareEnvironment(Flags& flags) {
+  flags.Text("--environment", environment_, "Address at which a remote task is offered");
+}
+
 absl::StatusOr<Network> NetworkFlags::Resolve() const {
   Network network{.insecure = insecure_, .patience = absl::Seconds(patience_seconds_)};
-  if (credentials_.empty()) return network;
-  if (insecure_) return Invalid("--credentials and --insecure exclude each other");
-  ASSIGN_OR_RETURN(network.credentials, LoadCredentials(credentials_));
+  if (!credentials_.empty()) {
+    if (insecure_) return Invalid("--credentials and --insecure exclude each other");
+    ASSIGN_OR_RETURN(network.credentials, LoadCredentials(credentials_));
+  }
+  ReachRemoteTasksAt(environment_, network);
   return network;
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "common/metrics_server.h"
+#include "remote/task.h"
 
 namespace deguv {
 
@@ -12,6 +13,8 @@ class NetworkFlags {
   void DeclareClient(Flags& flags);
   // For one that runs a role. A `remote` role is a process of a cluster.
   void DeclareRole(Flags& flags, bool remote = true);
+  // For one that may play a remote task. Resolve then directs such tasks there.
+  void DeclareEnvironment(Flags& flags);
 
   [[nodiscard]] absl::StatusOr<Network> Resolve() const;
   [[nodiscard]] absl::StatusOr<std::unique_ptr<MetricsServer>> ServeMetrics(
@@ -22,6 +25,7 @@ class NetworkFlags {
 
  private:
   std::string credentials_;
+  std::string environment_ = kUsualEnvironmentAddress;
   std::string metrics_ = kFreeLoopbackPort;
   bool insecure_ = false, stay_ = false;
   int patience_seconds_ = static_cast<int>(absl::ToInt64Seconds(Network().patience));

@@ -123,10 +123,14 @@ absl::StatusOr<Output> Score(const Checkpoint& checkpoint, const Experiment& exp
   Policy policy(config, task->LayoutFor(config), ActingCompute(config));
   if (!options.pictures.empty()) RETURN_IF_ERROR(MakeFolder(options.pictures));
 
-  const Candidate candidate{config, *task, policy, experiment.appearances(), config.seed};
+  const Candidate candidate{
+      config, *task,
+      options.exported != nullptr ? PlayerOf(*options.exported) : PlayerOf(policy, config),
+      experiment.appearances(), config.seed};
   Scorecard scorecard(modes);
   const auto play = [&](const Checkpoint& weights) {
-    RETURN_IF_ERROR(Within("the checkpoint", policy.Load(weights.tensors, kEvaluationPrefix)));
+    if (options.exported == nullptr)
+      RETURN_IF_ERROR(Within("the checkpoint", policy.Load(weights.tensors, kEvaluationPrefix)));
     Log("evaluating ", options.episodes, " episodes in each mode, at ", weights.progress.frames,
         " frames");
     return scorecard.Play(candidate, options.episodes, AvailableCores(), stop);

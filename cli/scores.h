@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "learner/checkpoint.h"
+#include "serving/pilot.h"
 #include "sim/experiment.h"
 
 namespace deguv {
@@ -11,7 +12,8 @@ struct ScoreOptions {
   Path run_dir;
   std::vector<std::string> modes;  // As typed; see Experiment::ChooseModes.
   int episodes;
-  Path pictures;  // A folder for pictures of the masks; empty for none.
+  Path pictures;                             // A folder for pictures of the masks; empty for none.
+  const ExportedPolicy* exported = nullptr;  // Plays in place of the checkpoint's weights.
 };
 
 // Scores the checkpoint's evaluation weights, or the snapshots of scored_share, on every core, with

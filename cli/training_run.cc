@@ -64,6 +64,7 @@ void TrainingRun::Declare(Flags& flags) {
              "Where the run is kept; by default runs/TASK-ALGORITHM-PRESET-seedN");
   if (!cluster_) flags.Switch("--lockstep", lockstep_, (*FindConfigKey("lockstep"))->help);
   network_.DeclareRole(flags, cluster_);
+  network_.DeclareEnvironment(flags);
 }
 
 absl::Status TrainingRun::Open(int& actors, const Network& network, const std::stop_token& stop) {
@@ -124,6 +125,14 @@ absl::StatusOr<std::optional<Checkpoint>> TrainingRun::Inspect() const {
                      directory_, " was started. Choose another --run-dir");
     }
     checkpoint.config.task = experiment_.config.task;  // The files may have moved.
+  }
+  if (IsRemoteTask(checkpoint.config.task) && checkpoint.config.task == experiment_.config.task) {
+    ASSIGN_OR_RETURN(const std::string pack, ReadTaskPack(directory_));
+    if (!pack.empty() && pack != experiment_.task->files) {
+      return Refused(experiment_.config.task,
+                     " offers other actions, pictures or episodes than when ", directory_,
+                     " was started. Choose another --run-dir");
+    }
   }
   std::vector<std::string> differences =
       ExperimentDifferences(checkpoint.config, experiment_.config);

@@ -25,6 +25,7 @@ class Worker final : public Command {
           "Reach the shards at the learner's --replay addresses, not its --advertise ones");
     }
     network_.DeclareRole(flags);
+    network_.DeclareEnvironment(flags);
   }
 
   absl::StatusOr<Output> Run(const std::stop_token& stop) override {

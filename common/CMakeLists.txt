@@ -1,6 +1,6 @@
 deguv_library(common
   SOURCES background.cc config.cc config_check.cc config_keys.cc config_table.cc console.cc
-          files.cc machine.cc presets.cc stop.cc table.cc text.cc yaml.cc
+          files.cc machine.cc presets.cc rig.cc sight.cc stop.cc table.cc text.cc yaml.cc
   USES absl::check checksum absl::statusor absl::str_format absl::strings
        absl::synchronization absl::time yaml-cpp::yaml-cpp Threads::Threads)
 

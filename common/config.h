@@ -25,6 +25,7 @@ struct Config {
   std::string setup = "robosuite";
   int64_t seed = 1;
   bool lockstep = false;
+  std::string start_from;
 
   // Budgets and resources.
   int64_t frames = 1'000'000;

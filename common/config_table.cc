@@ -29,6 +29,7 @@ std::vector<ConfigKey> SettingKeys() {
     Later({KEY(setup), OneOf({"robosuite", "dmc", "ur5"}), "Whose sizes and rates paper and authors take; the task chooses", kMayChange}),
     {KEY(seed), {0, 4294967295}, "Seeds the weights, the episodes and every draw of the update"},
     {KEY(lockstep), {}, "Make actors and learner take turns, so that a seed gives the same weights bit for bit"},
+    {KEY(start_from), {}, "An earlier run, or its checkpoint, whose networks this one starts with; it then takes no random actions"},
 
     {KEY(frames), {0, 1e12}, "Stop after this many control steps; 0 for no limit", kMayChange},
     {KEY(minutes), {0, 1e7}, "Stop after this much training time in all; 0 for no limit", kMayChange},

@@ -36,6 +36,11 @@ inline int EpisodeLength(const Config& config, int horizon, int64_t episode) {
   return (frames + config.action_repeat - 1) / config.action_repeat;
 }
 
+// Whether the episode that follows so many transitions is of uniform random actions.
+inline bool ActsAtRandom(const Config& config, int64_t transitions) {
+  return config.start_from.empty() && transitions < config.random_transitions;
+}
+
 // Updates that so many transitions earn.
 inline double EarnedUpdates(const Config& config, double transitions) {
   const double learned_from = transitions - config.random_transitions;

@@ -4,6 +4,7 @@
 #include "common/status.h"
 #include "learner/overlays.h"
 #include "learner/self_check.h"
+#include "learner/start_from.h"
 
 namespace deguv {
 namespace {
@@ -33,6 +34,8 @@ absl::StatusOr<std::unique_ptr<Learner>> Learner::Prepare(const Config& config,
   if (resumed)
     RETURN_IF_ERROR(
         Within(CheckpointPath(run_dir).string(), learner->agent_.Restore(resumed->tensors)));
+  if (!resumed && !config.start_from.empty())
+    RETURN_IF_ERROR(StartFromEarlierRun(config, learner->agent_));
   if (!plan.whole) {
     Log("once the replay passes ", plan.size.transitions,
         " transitions, the learner keeps a rotating sample of that size");

@@ -98,7 +98,7 @@ class LockstepSchedule final : public Schedule {
     int64_t transitions = counts_.transitions;
     for (int64_t id = counts_.episodes; id < counts_.episodes + kRound; ++id) {
       const Lease lease{static_cast<uint64_t>(id), EpisodeLength(config, parts_.horizon, id),
-                        transitions < config.random_transitions};
+                        ActsAtRandom(config, transitions)};
       transitions += lease.transitions;
       if (!chunks_.contains(id) && !offers_.Diverged(id)) missing.push_back(lease);
     }

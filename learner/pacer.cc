@@ -32,7 +32,7 @@ std::vector<Lease> Pacer::Grant(int wanted, absl::Time now, absl::Duration wait)
         static_cast<int>(std::min<int64_t>(Room(), EpisodeLength(config_, horizon_, granted_)));
     leases.push_back({.id = first_id_ + granted_++,
                       .transitions = transitions,
-                      .random_actions = Promised() < config_.random_transitions});
+                      .random_actions = ActsAtRandom(config_, Promised())});
     held_[leases.back().id] = {transitions, now + kLeaseTerm};
     leased_ += transitions;
   }

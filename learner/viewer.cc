@@ -7,8 +7,6 @@ Tensor Shifted(const Tensor& values, double offset) {
   return offset == 0 ? values : values + offset;
 }
 
-Tensor UnitColour(const Observation& seen) { return seen.colour.to(at::kFloat).div_(255); }
-
 }  // namespace
 
 Streams CriticStreams(const Config& config) {
@@ -54,22 +52,21 @@ Views Viewer::Fused(const Observation& seen, Streams streams, const Draw& draw) 
 
 Views Viewer::MaskThenAugment(const Observation& seen, Streams streams, const Draw& draw) const {
   const Tensor mask = policy_.Mask(seen);
-  const Tensor masked = Shifted(UnitColour(seen), config_.colour_offset) * mask.unsqueeze(2);
+  const Tensor masked = Shifted(UnitColour(seen.colour), config_.colour_offset) * mask.unsqueeze(2);
   return {Shifted(PlainStreams(masked, streams, draw), config_.input_offset).flatten(1, 2), mask};
 }
 
 Views Viewer::AugmentThenMask(const Observation& seen, Streams streams, const Draw& draw) const {
   const int64_t count = seen.depth.size(0);
   const Tensor colours = plain_ != nullptr
-                             ? PlainStreams(UnitColour(seen), streams, draw)
+                             ? PlainStreams(UnitColour(seen.colour), streams, draw)
                              : MaskAndAugment(seen.colour, at::ones_like(seen.depth, at::kFloat),
                                               bare_, FusedAugmentation(count, streams, draw))
                                    .unflatten(1, {-1, 3});
-  const auto per_stream = [&](const Tensor& planes) {
-    return planes.repeat({colours.size(0) / count, 1, 1, 1});
-  };
-  const Tensor masks = policy_.MaskReadsColour() ? policy_.Mask({colours, per_stream(seen.depth)})
-                                                 : per_stream(policy_.Mask(seen));
+  const int64_t rows = colours.size(0);
+  const Tensor masks = policy_.MaskReadsColour()
+                           ? policy_.Mask({colours, PerStream(seen.depth, rows)})
+                           : PerStream(policy_.Mask(seen), rows);
   const Tensor masked = Shifted(colours, config_.colour_offset) * masks.unsqueeze(2);
   return {Shifted(masked, config_.input_offset).flatten(1, 2), masks.slice(0, 0, count)};
 }

@@ -1,5 +1,6 @@
-deguv_library(media SOURCES generated.cc image.cc label.cc libav.cc
+deguv_library(media SOURCES generated.cc image.cc label.cc libav.cc shot.cc
   USES deguv_common Eigen3::Eigen ffmpeg)
+set_source_files_properties(shot.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 if(DEGUV_BUNDLE)
   target_sources(deguv_media PRIVATE no_codecs.cc)
 else()

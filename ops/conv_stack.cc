@@ -4,6 +4,7 @@
 #include "ops/cpu/conv_runner.h"
 #include "ops/guided.h"
 #include "ops/padded_conv.h"
+#include "ops/tracing.h"
 
 namespace deguv {
 namespace {
@@ -45,6 +46,7 @@ Tensor ConvStack::operator()(const Tensor& input, at::TensorList parameters) con
   TORCH_CHECK(input.scalar_type() == at::kFloat &&
                   input.sizes().slice(1).equals({shape_.layers[0].inputs, size, size}),
               "a convolution stack was given ", input.toString(), input.sizes());
+  if (Tracing::active()) return Plain(input, parameters);
   if (!plan_) {
     return fused_ ? PaddedConvolutions(shape_, bf16_, input, parameters) : Plain(input, parameters);
   }

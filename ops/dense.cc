@@ -4,6 +4,7 @@
 #include "ops/cpu/matmul.h"
 #include "ops/cpu/vectorise.h"
 #include "ops/guided.h"
+#include "ops/tracing.h"
 
 namespace deguv {
 namespace {
@@ -180,7 +181,7 @@ struct CpuDense : torch::autograd::Function<CpuDense> {
 
 Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16) {
   if (!input.is_cpu()) return PlainDense(input, layers, bf16);
-  if (Guided::active()) return PlainDense(input, layers, /*bf16=*/false);
+  if (Guided::active() || Tracing::active()) return PlainDense(input, layers, /*bf16=*/false);
   Tensor x = input.contiguous();
   if (!at::GradMode::is_enabled()) {
     for (const DenseLayer& layer : layers) x = Forward(layer, x, bf16).output;

@@ -2,6 +2,7 @@
 
 #include "ops/kernels/frames.h"
 #include "ops/kernels/launch.h"
+#include "ops/tracing.h"
 
 namespace deguv {
 namespace {
@@ -22,6 +23,20 @@ void Gather(const Tensor& store, const Tensor& slots, const Tensor& draws, int s
                                .shift = shift,
                                .gathered = Pointer<T>(gathered)},
       slots.numel(), store.device());
+}
+
+Tensor Encode(const Tensor& depth, const Config& config) {
+  Tensor encoded = at::empty(depth.sizes(), depth.options().dtype(at::kFloat));
+  const int64_t pixels = depth.size(-1) * depth.size(-2);
+  kernels::Launch(kernels::EncodeDepth{.depth = Pointer<int16_t>(depth),
+                                       .pixels = static_cast<int>(pixels),
+                                       .wrapped = config.depth_encoding == "wrapped",
+                                       .centre = static_cast<float>(config.depth_centre),
+                                       .scale = static_cast<float>(config.depth_scale),
+                                       .limit = static_cast<float>(config.depth_limit),
+                                       .encoded = Pointer<float>(encoded)},
+                  depth.numel() / pixels, depth.device());
+  return encoded;
 }
 
 }  // namespace
@@ -47,18 +62,17 @@ Tensor Crop(const Tensor& pictures, const Tensor& corners, int64_t size) {
   return planes.gather(2, places.view({count, 1, -1}).expand({-1, planes.size(1), -1})).view(sizes);
 }
 
+Tensor UnitColour(const Tensor& colour) { return colour.to(at::kFloat).div_(255); }
+
+Tensor PerStream(const Tensor& planes, int64_t rows) {
+  return planes.repeat({rows / planes.size(0), 1, 1, 1});
+}
+
 Tensor EncodeDepth(const Tensor& depth, const Config& config) {
-  Tensor encoded = at::empty(depth.sizes(), depth.options().dtype(at::kFloat));
-  const int64_t pixels = depth.size(-1) * depth.size(-2);
-  kernels::Launch(kernels::EncodeDepth{.depth = Pointer<int16_t>(depth),
-                                       .pixels = static_cast<int>(pixels),
-                                       .wrapped = config.depth_encoding == "wrapped",
-                                       .centre = static_cast<float>(config.depth_centre),
-                                       .scale = static_cast<float>(config.depth_scale),
-                                       .limit = static_cast<float>(config.depth_limit),
-                                       .encoded = Pointer<float>(encoded)},
-                  depth.numel() / pixels, depth.device());
-  return encoded;
+  if (!Tracing::active()) return Encode(depth, config);
+  // A table of every depth is exact in any runtime, even where `wrapped` jumps.
+  const Tensor table = Encode(at::arange(1 << 16).to(at::kShort).unsqueeze(0), config).flatten();
+  return table.index_select(0, depth.to(at::kInt).flatten()).view(depth.sizes());
 }
 
 }  // namespace deguv

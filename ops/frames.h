@@ -20,6 +20,12 @@ Tensor GatherAndShift(const Tensor& store, const Tensor& slots, const Tensor& dr
 // Cuts a square out of each of [N, ..., H, W]. `corners` is int64 [N, 2]: row and column.
 Tensor Crop(const Tensor& pictures, const Tensor& corners, int64_t size);
 
+// From bytes to fp32 between 0 and 1.
+Tensor UnitColour(const Tensor& colour);
+
+// Repeats planes [B, F, H, W] for each stream of views, which have so many rows in all.
+Tensor PerStream(const Tensor& planes, int64_t rows);
+
 // Depth as the networks take it, in fp32: see the keys depth_encoding to depth_limit.
 Tensor EncodeDepth(const Tensor& depth, const Config& config);
 

@@ -4,6 +4,7 @@
 #include "ops/frames.h"
 #include "ops/kernels/launch.h"
 #include "ops/kernels/views.h"
+#include "ops/tracing.h"
 
 namespace deguv {
 namespace {
@@ -45,6 +46,10 @@ Tensor MaskAndAugment(const Tensor& colour, const Tensor& mask, const Config& co
                       const Augmentation& augmentation) {
   TORCH_CHECK(mask.dim() == 4 && colour.numel() == 3 * mask.numel(), "a mask of ", mask.sizes(),
               " does not fit pictures of ", colour.sizes());
+  if (Tracing::active()) {
+    const Tensor masked = (UnitColour(colour) + config.colour_offset) * mask.unsqueeze(2);
+    return (masked + config.input_offset).flatten(1, 2);
+  }
   const Tensor dense = mask.contiguous();
   const kernels::Views views{
       .colour = Pointer<uint8_t>(colour),
@@ -67,8 +72,7 @@ Tensor MaskAndAugment(const Tensor& colour, const Tensor& mask, const Config& co
 Tensor CompleteViews(Tensor views, const Tensor& depth, const Config& config,
                      const Tensor& corners) {
   if (config.encoder_input != "colour") {
-    const Tensor planes =
-        EncodeDepth(depth, config).repeat({views.size(0) / depth.size(0), 1, 1, 1});
+    const Tensor planes = PerStream(EncodeDepth(depth, config), views.size(0));
     views = config.encoder_input == "depth"
                 ? planes
                 : at::cat({views.unflatten(1, {-1, 3}), planes.unsqueeze(2)}, 2).flatten(1, 2);

@@ -21,7 +21,7 @@ Tensor Policy::Mask(const Observation& observation) const {
   Tensor colour;
   if (masker_->ReadsColour()) {
     colour = observation.colour.view({-1, 3, size, size});
-    if (!colour.is_floating_point()) colour = colour.to(at::kFloat).div_(255);
+    if (!colour.is_floating_point()) colour = UnitColour(colour);
   }
   const Tensor depth = EncodeDepth(observation.depth, config_).view({-1, 1, size, size});
   return (*masker_)(colour, depth).reshape(observation.depth.sizes());

@@ -17,10 +17,6 @@ constexpr uint32_t kFormatVersion = 1;
 constexpr int64_t kLargestSegment = int64_t{1} << 30;
 
 absl::Status TakeHeader(const proto::SegmentHeader& header, Recovered& found) {
-  if (header.format_version() != kFormatVersion) {
-    return Refused("it has format version ", header.format_version(), ", and this deguv reads ",
-                   kFormatVersion);
-  }
   if (found.binding.run() != 0 && header.binding().run() != found.binding.run())
     return Refused("it belongs to another run than the files beside it");
   found.binding = header.binding();
@@ -30,35 +26,25 @@ absl::Status TakeHeader(const proto::SegmentHeader& header, Recovered& found) {
 }
 
 absl::Status Recover(const Path& path, Recovered& found) {
-  ASSIGN_OR_RETURN(const std::string contents, ReadFile(path, kLargestSegment));
-  const std::string_view bytes = contents;
+  ASSIGN_OR_RETURN(const SegmentContents contents, ReadSegment(path));
   Catalogue& catalogue = found.catalogue;
-  const auto first = ReadRecord(bytes);
-  proto::SegmentHeader header;
-  catalogue.can_extend = first && header.ParseFromString(*first);
-  catalogue.end = catalogue.can_extend ? kRecordHeaderBytes + std::ssize(*first) : 0;
-  if (catalogue.can_extend) {
-    RETURN_IF_ERROR(Within(path.string(), TakeHeader(header, found)));
+  catalogue.can_extend = contents.header.has_value();
+  catalogue.end = contents.header_end;
+  if (contents.header) {
+    RETURN_IF_ERROR(Within(path.string(), TakeHeader(*contents.header, found)));
   } else if (int64_t number = 0; absl::SimpleAtoi(path.stem().string(), &number)) {
     catalogue.lifetime.chunks = std::max(catalogue.lifetime.chunks, number);
   }
   ASSIGN_OR_RETURN(File file, File::Open(path, O_RDWR));
   catalogue.segments.push_back(std::make_shared<File>(std::move(file)));
 
-  int64_t unreadable = std::ssize(bytes) - catalogue.end;
-  for (int64_t offset = catalogue.end; offset < std::ssize(bytes);) {
-    const auto payload = ReadRecord(bytes.substr(offset));
-    if (proto::Chunk chunk; payload && chunk.ParseFromString(*payload)) {
-      if (found.binding.run() == 0) found.binding.set_run(chunk.run());
-      catalogue.end = offset;
-      catalogue.Add(FactsOf(chunk), kRecordHeaderBytes + std::ssize(*payload));
-      unreadable -= catalogue.end - offset;
-      offset = catalogue.end;
-    } else {
-      ++offset;
-    }
+  for (const auto& [start, end, chunk] : contents.records) {
+    if (found.binding.run() == 0) found.binding.set_run(chunk.run());
+    catalogue.end = start;
+    catalogue.Add(FactsOf(chunk), end - start);
   }
-  if (unreadable > 0) Log("passed over ", unreadable, " torn or damaged bytes in ", path.string());
+  if (contents.unreadable > 0)
+    Log("passed over ", contents.unreadable, " torn or damaged bytes in ", path.string());
   if (catalogue.end > 0) return absl::OkStatus();
   // Nothing in it can be read, and the next segment may need its name.
   catalogue.segments.pop_back();
@@ -66,6 +52,32 @@ absl::Status Recover(const Path& path, Recovered& found) {
 }
 
 }  // namespace
+
+absl::StatusOr<SegmentContents> ReadSegment(const Path& path) {
+  ASSIGN_OR_RETURN(const std::string file, ReadFile(path, kLargestSegment));
+  const std::string_view bytes = file;
+  SegmentContents contents{.size = std::ssize(bytes)};
+  const auto first = ReadRecord(bytes);
+  if (proto::SegmentHeader header; first && header.ParseFromString(*first)) {
+    if (header.format_version() != kFormatVersion) {
+      return Refused(path.string(), ": it has format version ", header.format_version(),
+                     ", and this deguv reads ", kFormatVersion);
+    }
+    contents.header = std::move(header);
+    contents.header_end = kRecordHeaderBytes + std::ssize(*first);
+  }
+  for (int64_t offset = contents.header_end; offset < contents.size;) {
+    const auto payload = ReadRecord(bytes.substr(offset));
+    if (proto::Chunk chunk; payload && chunk.ParseFromString(*payload)) {
+      const int64_t end = offset + kRecordHeaderBytes + std::ssize(*payload);
+      contents.records.push_back({std::exchange(offset, end), end, std::move(chunk)});
+    } else {
+      ++offset;
+      ++contents.unreadable;
+    }
+  }
+  return contents;
+}
 
 std::string SegmentHeader(const proto::Binding& binding, const Catalogue& catalogue) {
   proto::SegmentHeader header;

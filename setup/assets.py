@@ -7,7 +7,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from workspace import Workspace, say
+from workspace import ROOT, Workspace, say
 
 
 @dataclass(frozen=True)
@@ -91,3 +91,13 @@ def ensure_assets(workspace: Workspace, environment: Path) -> Path:
         shutil.rmtree(download)
 
     return workspace.ensure("assets", repr(PACKAGES), unpack)
+
+
+def copy_assets(workspace: Workspace, environment: Path, prefix: Path) -> None:
+    """Puts them, and the licences, where an installed deguv looks: see AssetsFolder."""
+    shared = prefix / "share/deguv"
+    unwanted = shutil.ignore_patterns(".complete", "compiled")
+    assets = ensure_assets(workspace, environment)
+    shutil.copytree(assets, shared / "assets", ignore=unwanted, dirs_exist_ok=True)
+    for name in ("LICENSE", "CREDITS.md"):
+        shutil.copy(ROOT / name, shared)

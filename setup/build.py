@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +20,17 @@ GIB_PER_COMPILER = 2
 class Build:
     folder: Path
     environment: Path
+    flavour: str
 
     @property
     def program(self) -> Path:
         return self.folder / "deguv"
+
+
+def version() -> str:
+    return str(
+        re.findall(r"project\(deguv VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
+    )
 
 
 def _jobs() -> int:
@@ -56,8 +65,10 @@ def ensure_build(
     folder = workspace.ensure(
         f"build-{name}", "\n".join(options + package_specs(flavour)), configure
     )
+    if not variant and shutil.which("idlc") and not (folder / "generated/dds").exists():
+        configure(folder)  # Cyclone DDS has been installed since.
     ninja = [str(tools / "ninja"), "-C", str(folder), f"-j{_jobs()}", *targets.split()]
     if b"no work to do" not in subprocess.run([*ninja, "-n"], capture_output=True).stdout:
         say("compiling")
         workspace.call(ninja, env)
-    return Build(folder, environment)
+    return Build(folder, environment, flavour)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 import shutil
-import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
 
 from assets import ensure_assets
+from binaries import needed_libraries, tool
 from build import ensure_build
 from environments import ensure_environment
 from workspace import ROOT, SetupError, Workspace, say
 
 TORCH = "torch==2.11.0"
 LIMIT_BYTES = 56 * 2**20
-FROM_PYTORCH = re.compile(r"lib(torch|c10|gomp|cudart)")
+FROM_PYTORCH = "lib(torch|c10|gomp|cudart)"
 SCRIPTS = ("check_host", "find_torch", "measure", "timing", "torch_ceiling", "torch_update")
 SCENE_FILES = (
     "arenas/table_arena.xml",
@@ -37,24 +37,6 @@ def _pip_torch(workspace: Workspace, environment: Path) -> Path:
         shutil.rmtree(folder / "torch/include/google")  # They would hide our Protocol Buffers.
 
     return workspace.ensure("pip-torch", TORCH, install) / "torch"
-
-
-def _needed_libraries(program: Path, environment: Path) -> set[Path]:
-    """Those of the environment that it loads, directly or not, leaving out PyTorch's."""
-    found: set[Path] = set()
-    waiting = [program]
-    while waiting:
-        listing = subprocess.check_output([_tool(environment, "readelf"), "-d", waiting.pop()])
-        for name in re.findall(r"\(NEEDED\).*\[(.+)\]", listing.decode()):
-            library = environment / "lib" / name
-            if library.exists() and library not in found and not FROM_PYTORCH.match(name):
-                found.add(library)
-                waiting.append(library)
-    return found
-
-
-def _tool(environment: Path, name: str) -> Path:
-    return environment / f"bin/x86_64-conda-linux-gnu-{name}"
 
 
 def _scene_files(models: Path) -> set[Path]:
@@ -80,14 +62,16 @@ def make_bundle(workspace: Workspace, archive: Path) -> None:
         stage = Path(folder) / "deguv-gpu"
         shutil.copytree(ROOT / "deploy/bundle", stage)
         _copy(build.program, stage / "bin/deguv")
-        for library in _needed_libraries(build.program, environment):
+        for library in needed_libraries(build.program, environment, but=FROM_PYTORCH):
             _copy(library, stage / "lib" / library.name)
         # Only those with symbols: stripping can break a library whose paths conda has patched.
         with_symbols = stage / "bin/deguv", stage / "lib/libstdc++.so.6"
-        workspace.call([_tool(environment, "strip"), *with_symbols])
+        workspace.call([tool(environment, "strip"), *with_symbols])
         for file in _scene_files(assets / "robosuite/models/assets"):
             _copy(file, stage / "assets" / file.relative_to(assets))
-        ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(ROOT.glob("python/*/*.py"))
+        ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(
+            ROOT.glob("python/deguv_reference/*.py")
+        )
         for file in [*ours, ROOT / "LICENSE", ROOT / "CREDITS.md"]:
             _copy(file, stage / file.relative_to(ROOT))
         with tarfile.open(archive, "w:xz") as packed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,11 @@ from workspace import HOME, ROOT, Workspace, say
 
 RATTLER = "py-rattler>=0.22,<0.31"
 VALIDATOR = "kubernetes-validate"  # It carries the schemas, so it needs no cluster.
+# Of environment.yml and the CUDA file, what the built program does without.
+ONLY_TO_BUILD = (
+    r"(cli11|cmake|eigen|gmock|gtest|gxx|nanobind|ninja|nlohmann_json|patchelf|pip|python"
+    r"|sysroot_linux-64|cuda-(nvcc|.*-dev)|.*-dev)$"
+)
 FILES = {
     "cpu": ["environment.yml"],
     "cuda": ["environment.yml", "setup/environment-cuda.yml"],
@@ -21,39 +27,64 @@ FILES = {
     "tools": ["setup/environment-tools.yml"],
     "fuzz": ["environment.yml", "setup/environment-fuzz.yml"],
     "lint": ["setup/environment-lint.yml"],
+    "package": ["setup/environment-package.yml"],
     "reverb": ["setup/environment-reverb.yml"],
 }
 
 
+def _listed(name: str, section: int) -> list[str]:
+    """The lines of the environment's files before `- pip:`, or after it."""
+    texts = ((ROOT / file).read_text().split("dependencies:")[1] for file in FILES[name])
+    return [
+        spec for text in texts for spec in re.findall(r"- (\S+)", text.partition("- pip:")[section])
+    ]
+
+
 def package_specs(name: str) -> list[str]:
-    """The environment's dependencies. A later file's pin replaces an earlier one's."""
-    specs: dict[str, str] = {}
-    for file in FILES[name]:
-        listed = (ROOT / file).read_text().split("dependencies:")[1]
-        specs.update({spec.split("=")[0]: spec for spec in re.findall(r"- (\S+)", listed)})
-    return sorted(specs.values())
+    """The environment's conda packages. A later file's pin replaces an earlier one's."""
+    return sorted({spec.split("=")[0]: spec for spec in _listed(name, 0)}.values())
+
+
+def runtime_specs(name: str, environment: Path) -> list[str]:
+    """The libraries of a build's environment, at the very builds that it was linked with."""
+    wanted = {spec.split("=")[0] for spec in package_specs(name)}
+    records = [json.loads(path.read_text()) for path in environment.glob("conda-meta/*.json")]
+    return sorted(
+        "{name} =={version} {build}".format(**record)
+        for record in records
+        if record["name"] in wanted and not re.match(ONLY_TO_BUILD, record["name"])
+    )
+
+
+def create_environment(
+    workspace: Workspace, prefix: Path, specs: list[str], cuda: bool = False
+) -> None:
+    # Lets the CUDA build be installed and compiled on a machine without a driver.
+    env = {"CONDA_OVERRIDE_CUDA": "13.0"} if cuda else {}
+    installer = (
+        shutil.which("micromamba")
+        or os.environ.get("MAMBA_EXE")
+        or shutil.which("conda")
+        or os.environ.get("CONDA_EXE")
+    )
+    if installer:
+        options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
+        workspace.call([installer, "create", "--prefix", prefix, *options, *specs], env)
+    else:
+        _create_with_rattler(workspace, prefix, specs, env)
 
 
 def ensure_environment(workspace: Workspace, name: str) -> Path:
-    specs = package_specs(name)
+    specs, from_pip = package_specs(name), _listed(name, 2)
 
     def create(prefix: Path) -> None:
         say(f"installing the {name} environment into {prefix}")
-        # Lets the CUDA build be installed and compiled on a machine without a driver.
-        env = {"CONDA_OVERRIDE_CUDA": "13.0"} if name == "cuda" else {}
-        installer = (
-            shutil.which("micromamba")
-            or os.environ.get("MAMBA_EXE")
-            or shutil.which("conda")
-            or os.environ.get("CONDA_EXE")
-        )
-        if installer:
-            options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-            workspace.call([installer, "create", "--prefix", prefix, *options, *specs], env)
-        else:
-            _create_with_rattler(workspace, prefix, specs, env)
+        create_environment(workspace, prefix, specs, cuda=name == "cuda")
+        if from_pip:
+            pip = prefix / "bin/python", "-m", "pip", "install", "--root-user-action=ignore"
+            workspace.call([*pip, "--quiet", *from_pip], {"PYTHONNOUSERSITE": "1"})
 
-    return workspace.ensure(f"env-{name}", "\n".join(specs), create)
+    return workspace.ensure(f"env-{name}", "\n".join(specs + from_pip), create)
 
 
 def ensure_tools(workspace: Workspace) -> list[Path]:

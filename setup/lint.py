@@ -49,6 +49,9 @@ def tidy(tools: Path, environment: Path, build: Path, sources: list[str]) -> boo
     # Most of its time goes to parsing, so files that share a header and flags share that work.
     groups = defaultdict(list)
     for source in sources:
+        if ROOT / source not in commands:
+            print(f"{source} is in no target of this build; is DDS installed? See .ci/run")
+            return False
         command = commands[ROOT / source].split(maxsplit=1)[1]
         header = re.search(r"-include (\S+cmake_pch\S+)", command)
         groups[header[1] if header else "", re.sub(NOT_FOR_CLANG, "", command) + system].append(
@@ -78,7 +81,9 @@ def tidy(tools: Path, environment: Path, build: Path, sources: list[str]) -> boo
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser("./run lint", description=__doc__)
+    parser = argparse.ArgumentParser(
+        "./run lint", description=__doc__, epilog="Example: ./run lint replay"
+    )
     for name in ("linters", "environment", "build"):
         parser.add_argument(name, type=Path, help=argparse.SUPPRESS)
     parser.add_argument("only", nargs="*", help="give clang-tidy only these folders or files")

@@ -1,5 +1,6 @@
 deguv_library(sim
-  SOURCES composing.cc experiment.cc model.cc mujoco_environment.cc placement.cc scene.cc tasks.cc
+  SOURCES composing.cc experiment.cc model.cc mujoco_environment.cc placement.cc scene.cc
+          survey.cc tasks.cc
           control/actuators.cc control/arm.cc control/joint_speed.cc control/operational_space.cc
           custom/controls.cc custom/files.cc custom/names.cc custom/reset.cc custom/setting.cc
           custom/task_file.cc custom/terms.cc
@@ -13,7 +14,7 @@ deguv_library(sim
           robosuite/door.cc robosuite/lift.cc robosuite/nut.cc robosuite/panda.cc robosuite/peg.cc
           robosuite/scene.cc robosuite/suite.cc
           toy/point.cc ur5/reacher.cc
-  USES deguv_common deguv_media Eigen3::Eigen embree mujoco::mujoco)
+  USES deguv_common deguv_media Eigen3::Eigen embree mujoco::mujoco ${CMAKE_DL_LIBS})
 target_precompile_headers(deguv_sim PRIVATE
   <Eigen/Geometry> <filesystem> <functional> <map> <random> <absl/status/statusor.h>)
 

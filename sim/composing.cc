@@ -1,5 +1,8 @@
 #include "sim/composing.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -43,8 +46,17 @@ void TryToKeep(const mjModel& model, const Path& path) {
 }  // namespace
 
 Path AssetsFolder() {
-  const char* named = std::getenv("DEGUV_ASSETS");
-  return named != nullptr ? named : DEGUV_ASSETS;
+  if (const char* named = std::getenv("DEGUV_ASSETS")) return named;
+  // They are installed with the file that holds this code: Python's module, or a program in bin/.
+  Dl_info self{};
+  link_map* map = nullptr;
+  dladdr1(&kQuiet, &self, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
+  const Path prefix =
+      *map->l_name != '\0'
+          ? Path(map->l_name).parent_path()
+          : std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const Path installed = prefix / "share/deguv/assets";
+  return exists(installed) ? installed : DEGUV_ASSETS;
 }
 
 absl::StatusOr<Spec> ParseMjcf(const Path& path, const mjVFS* files) {

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "common/frame.h"
+#include "common/rig.h"
 
 namespace deguv {
 
@@ -33,12 +34,19 @@ struct Outcome {
   float reward = 0;
   std::optional<bool> success;  // Absent if the task defines none.
   bool terminal = false;        // The task itself has ended. Time limits are the caller's.
+  bool truncated = false;       // A time limit of its own has ended it.
   bool diverged = false;        // The simulation blew up; nothing else here means anything.
 };
 
 // What a pixel shows, for scoring masks. The robot is the moving bodies of a mechanism that has
 // actuators, and the objects are all else that moves.
 enum class Subject : uint8_t { kBackground, kRobot, kObject };
+
+// In the world.
+struct HandPose {
+  std::array<double, 3> position;
+  std::array<double, 9> rotation;  // By rows.
+};
 
 // Not thread-safe, but separate environments may run on separate threads.
 class Environment {
@@ -54,6 +62,14 @@ class Environment {
 
   // The frame has the configuration's size.
   virtual void Render(Frame& frame) = 0;
+
+  // The episode is over, and nothing more is wanted of it.
+  virtual void End() {}
+
+  // As much as is known without measuring; see Survey. Call it after Reset.
+  [[nodiscard]] virtual Rig Describe() const { return {}; }
+  // One for each shift among the actions.
+  [[nodiscard]] virtual std::vector<HandPose> Hands() const { return {}; }
 
   // What the controllers have summed from past actions, such as a gripper's command. Holds
   // nothing that was measured.

@@ -18,6 +18,7 @@ absl::StatusOr<Experiment> Experiment::Make(Settings settings, const std::string
   if (config.frames > 0 && config.frames < config.action_repeat)
     return Invalid("frames must be at least action_repeat, which is ", config.action_repeat);
   ASSIGN_OR_RETURN(config.train_mode, Choose("train_mode", config.train_mode, task->AllModes()));
+  if (task->check) RETURN_IF_ERROR(Within(task->name, task->check(config)));
   return Experiment{std::move(config), task};
 }
 
@@ -27,7 +28,7 @@ absl::StatusOr<std::map<std::string, std::string>> Experiment::TryModes(
   for (const std::string& mode : modes) {
     ASSIGN_OR_RETURN(const auto environment,
                      task->make(config, {.mode = mode, .appearances = appearances()}));
-    RETURN_IF_ERROR(environment->Reset(/*seed=*/0, /*scene=*/0));
+    if (!IsRemoteTask(task->name)) RETURN_IF_ERROR(environment->Reset(/*seed=*/0, /*scene=*/0));
     pictures[mode] = environment->pictures();
   }
   return pictures;

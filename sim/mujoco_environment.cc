@@ -81,6 +81,31 @@ class MujocoEnvironment final : public Environment {
     for (const auto& effect : parts_.mode.effects) effect->Develop(renderer_.view(), frame);
   }
 
+  [[nodiscard]] Rig Describe() const override {
+    const ptrdiff_t id = parts_.camera;
+    Rig rig{.control_rate = 1 / (model()->opt.timestep * parts_.physics_steps),
+            .camera = {.vertical_fov = model()->cam_fovy[id],
+                       .aspect = parts_.aspect,
+                       .moves = Moves(*model(), model()->cam_bodyid[id])}};
+    Store(VectorAt(data_->cam_xpos, id), rig.camera.position.data());
+    mju_mat2Quat(rig.camera.orientation.data(), data_->cam_xmat + 9 * id);
+    for (const auto& controller : parts_.controllers)
+      std::ranges::copy(controller->Parts(), std::back_inserter(rig.actions));
+    return rig;
+  }
+
+  [[nodiscard]] std::vector<HandPose> Hands() const override {
+    std::vector<HandPose> hands;
+    for (const auto& controller : parts_.controllers) {
+      const ptrdiff_t site = controller->hand();
+      if (site < 0) continue;
+      HandPose& hand = hands.emplace_back();
+      Store(VectorAt(data_->site_xpos, site), hand.position.data());
+      std::copy_n(data_->site_xmat + 9 * site, 9, hand.rotation.begin());
+    }
+    return hands;
+  }
+
   [[nodiscard]] std::vector<float> SummedCommands() const override {
     std::vector<float> all;
     for (const auto& controller : parts_.controllers)

@@ -37,8 +37,18 @@ bool IsTaskFile(std::string_view name) {
   return absl::EndsWithIgnoreCase(name, ".yaml") || absl::EndsWithIgnoreCase(name, ".yml");
 }
 
+bool IsRemoteTask(std::string_view name) {
+  return absl::StartsWithIgnoreCase(name, kRemotePrefix) && !IsTaskFile(name);
+}
+
+std::function<absl::StatusOr<const TaskInfo*>(std::string_view, std::string)>& RemoteTaskFinder() {
+  static std::remove_reference_t<decltype(RemoteTaskFinder())> finder;
+  return finder;
+}
+
 absl::StatusOr<const TaskInfo*> FindTask(std::string_view name, const std::string& files) {
   if (IsTaskFile(name)) return LoadTaskFile(std::string(name), files);
+  if (IsRemoteTask(name) && RemoteTaskFinder()) return RemoteTaskFinder()(name, files);
   ASSIGN_OR_RETURN(const std::string found, Choose("task", name, NamesOf(Tasks())));
   return &*std::ranges::find(Tasks(), found, &TaskInfo::name);
 }

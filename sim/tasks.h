@@ -36,7 +36,10 @@ struct TaskInfo {
   std::function<int(const Config&)> action_size;
   std::function<MadeEnvironment(const Config&, const EnvironmentOptions&)> make;
   std::function<absl::StatusOr<const Scene*>()> scene;  // If a task file may build on it.
-  std::string files;  // Of a task file: it and all that it names, packed.
+  std::string
+      files;  // Of a task file: it and all that it names, packed. Of a remote task: its offer.
+  std::optional<Rig> rig;                            // If it cannot be surveyed.
+  std::function<absl::Status(const Config&)> check;  // If some configurations cannot suit it.
 };
 
 // The built-in ones.
@@ -44,6 +47,12 @@ std::span<const TaskInfo> Tasks();
 
 // Whether the name is the path of a task file, by its ending.
 bool IsTaskFile(std::string_view name);
+
+// Whether it names a task that another process offers. Those are found by a function that remote/
+// supplies, since this folder knows nothing of gRPC.
+inline constexpr std::string_view kRemotePrefix = "remote/";
+bool IsRemoteTask(std::string_view name);
+std::function<absl::StatusOr<const TaskInfo*>(std::string_view, std::string)>& RemoteTaskFinder();
 
 // Ignores letter case; otherwise suggests the nearest name. A task file is read from `files` if
 // there are any, and otherwise from the disk. The result lasts as long as the process.

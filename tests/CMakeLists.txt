@@ -1,17 +1,17 @@
 # Two programs, so that the tests which need no LibTorch compile and start without it.
 add_executable(core_tests
   common/config_test.cc common/files_test.cc common/rpc_test.cc learner/diagnosis_test.cc
-  learner/pacer_test.cc media/media_test.cc replay/chunk_test.cc replay/ledger_test.cc
+  learner/pacer_test.cc media/media_test.cc media/shot_test.cc ros/driver_test.cc replay/chunk_test.cc replay/ledger_test.cc
   replay/service_test.cc replay/shard_test.cc sim/lift_test.cc sim/modes_test.cc
   sim/randomisation_test.cc sim/reacher_test.cc sim/renderer_test.cc)
-target_link_libraries(core_tests PRIVATE deguv_pacing deguv_sim)
+target_link_libraries(core_tests PRIVATE deguv_pacing deguv_ros deguv_sim)
 target_compile_definitions(core_tests PRIVATE DEGUV_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
 add_executable(tensor_tests
-  actor/game_test.cc learner/agent_test.cc learner/augmentations_test.cc
+  actor/game_test.cc export/export_test.cc learner/agent_test.cc learner/augmentations_test.cc
   learner/device_replay_test.cc learner/rotation_test.cc learner/snapshots_test.cc
   ops/layers_test.cc ops/pixels_test.cc policy/tensor_file_test.cc)
-target_link_libraries(tensor_tests PRIVATE deguv_actor deguv_learner)
+target_link_libraries(tensor_tests PRIVATE deguv_actor deguv_export deguv_learner)
 deguv_use_torch_header(tensor_tests)
 
 # ThreadSanitizer must see all the code that takes locks, so these sources are compiled again, and

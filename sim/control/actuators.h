@@ -12,6 +12,9 @@ class DirectControl final : public Controller {
       : model_(model), actuators_(std::move(actuators)) {}
 
   [[nodiscard]] int action_size() const override { return static_cast<int>(actuators_.size()); }
+  [[nodiscard]] std::vector<ActionPart> Parts() const override {
+    return {{"actuators", action_size()}};
+  }
   void Start(const mjData& /*data*/) override { action_.clear(); }
   void Command(const mjData& /*data*/, std::span<const float> action) override {
     action_.assign(action.begin(), action.end());
@@ -35,9 +38,12 @@ class Gripper final : public Controller {
 
   // `seconds` is the time from open to closed.
   Gripper(const mjModel& model, std::vector<Finger> fingers, double seconds)
-      : fingers_(std::move(fingers)), rate_(2 * model.opt.timestep / seconds) {}
+      : fingers_(std::move(fingers)), seconds_(seconds), rate_(2 * model.opt.timestep / seconds) {}
 
   [[nodiscard]] int action_size() const override { return 1; }
+  [[nodiscard]] std::vector<ActionPart> Parts() const override {
+    return {{.kind = "gripper", .size = 1, .speed = 1 / seconds_}};
+  }
   void Start(const mjData& /*data*/) override { command_ = direction_ = 0; }
   void Command(const mjData& /*data*/, std::span<const float> action) override {
     direction_ = mju_sign(action[0]);
@@ -49,7 +55,7 @@ class Gripper final : public Controller {
 
  private:
   const std::vector<Finger> fingers_;
-  const double rate_;
+  const double seconds_, rate_;
   double command_ = 0;  // From -1, open, to 1, closed.
   double direction_ = 0;
 };

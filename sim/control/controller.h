@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "common/rig.h"
 #include "sim/model.h"
 
 namespace deguv {
@@ -14,6 +15,9 @@ class Controller {
   virtual ~Controller() = default;
 
   [[nodiscard]] virtual int action_size() const = 0;
+  [[nodiscard]] virtual std::vector<ActionPart> Parts() const = 0;
+  // The site that its shifts and turns move, or -1.
+  [[nodiscard]] virtual int hand() const { return -1; }
   // At the start of an episode. Until the first command, it holds still.
   virtual void Start(const mjData& /*data*/) {}
   // At each control step, with numbers from -1 to 1.

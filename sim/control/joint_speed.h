@@ -29,6 +29,9 @@ class JointSpeed final : public Controller {
   [[nodiscard]] int action_size() const override {
     return static_cast<int>(settings_.bounds.size());
   }
+  [[nodiscard]] std::vector<ActionPart> Parts() const override {
+    return {{.kind = "joint_speeds", .size = action_size(), .speed = settings_.speed}};
+  }
   void Start(const mjData& data) override;
   void Command(const mjData& data, std::span<const float> action) override;
   void Control(mjData& data) override;

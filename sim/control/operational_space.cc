@@ -19,6 +19,13 @@ Vector Spring(double stiffness, const Vector& error, const Vector& velocity) {
 
 }  // namespace
 
+std::vector<ActionPart> OperationalSpace::Parts() const {
+  std::vector<ActionPart> parts = {{"shift", 3, hand_.longest_shift},
+                                   {"turn", 3, hand_.longest_turn}};
+  parts.resize(action_size_ / 3);
+  return parts;
+}
+
 void OperationalSpace::Start(const mjData& data) {
   posture_ = arm_.Angles(data);
   goal_position_ = VectorAt(data.site_xpos, hand_.site);

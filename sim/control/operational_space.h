@@ -24,6 +24,8 @@ class OperationalSpace final : public Controller {
       : arm_(std::move(arm)), hand_(hand), action_size_(ActionSize(config)) {}
 
   [[nodiscard]] int action_size() const override { return action_size_; }
+  [[nodiscard]] std::vector<ActionPart> Parts() const override;
+  [[nodiscard]] int hand() const override { return hand_.site; }
   // The present joint angles become the resting posture.
   void Start(const mjData& data) override;
   void Command(const mjData& data, std::span<const float> action) override;

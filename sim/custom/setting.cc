@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "sim/tasks.h"
 
@@ -18,26 +19,59 @@ Path Locate(const Field& name, const Path& folder) {
   return absl::StrCat(TaskFiles::kAssets, "/", path.substr(kAssetsScheme.size()));
 }
 
+struct Aim {
+  explicit Aim(const Field& section) {
+    section.Allow({"body", "position", "look_at", "up", "field_of_view"});
+    const auto vector = [&](const char* key) {
+      return Eigen::Vector3d(section[key].Numbers(3).data());
+    };
+    position = vector("position");
+    const Eigen::Vector3d back = position - vector("look_at");
+    const Eigen::Vector3d right =
+        (section["up"].given() ? vector("up") : Eigen::Vector3d::UnitZ()).cross(back);
+    if (right.norm() < 1e-9)
+      section.Fail("it looks along 'up', which is z unless you give another");
+    Eigen::Matrix<double, 3, 3, Eigen::RowMajor> axes;
+    axes << right.normalized(), back.cross(right).normalized(), back.normalized();
+    mju_mat2Quat(orientation.data(), axes.data());
+    body = section["body"].Text("world");
+    field_of_view = section["field_of_view"].Number(1, 170, 45);
+  }
+
+  std::string body;
+  Eigen::Vector3d position;
+  std::array<double, 4> orientation{};
+  double field_of_view;
+};
+
 void AddCamera(const Field& section, mjSpec& spec) {
-  section.Allow({"body", "position", "look_at", "up", "field_of_view"});
-  const auto vector = [&](const char* key) {
-    return Eigen::Vector3d(section[key].Numbers(3).data());
-  };
-  const Eigen::Vector3d position = vector("position");
-  const Eigen::Vector3d back = position - vector("look_at");
-  const Eigen::Vector3d right =
-      (section["up"].given() ? vector("up") : Eigen::Vector3d::UnitZ()).cross(back);
-  if (right.norm() < 1e-9) section.Fail("it looks along 'up', which is z unless you give another");
-  const std::string name = section["body"].Text("world");
-  mjsBody* body = mjs_findBody(&spec, name.c_str());
-  if (body == nullptr) return section["body"].Fail("the scene has no body '", name, "'");
+  const Aim aim(section);
+  mjsBody* body = mjs_findBody(&spec, aim.body.c_str());
+  if (body == nullptr) return section["body"].Fail("the scene has no body '", aim.body, "'");
   mjsCamera* camera = mjs_addCamera(body, nullptr);
   mjs_setName(camera->element, kOwnCamera);
-  Store(position, camera->pos);
-  camera->alt.type = mjORIENTATION_XYAXES;
-  Store(right, camera->alt.xyaxes);
-  Store(back.cross(right), camera->alt.xyaxes + 3);
-  camera->fovy = section["field_of_view"].Number(1, 170, 45);
+  Store(aim.position, camera->pos);
+  std::ranges::copy(aim.orientation, camera->quat);
+  camera->fovy = aim.field_of_view;
+}
+
+// A compiled scene can gain no camera, so a copy's first one is moved.
+std::shared_ptr<const Scene> WithCamera(const Field& section, const SceneModels& built) {
+  const Aim aim(section);
+  const int body = mj_name2id(built.visual.get(), mjOBJ_BODY, aim.body.c_str());
+  if (body < 0) section["body"].Fail("the scene has no body '", aim.body, "'");
+  if (section.failed()) return nullptr;
+  SceneModels models{Model(mj_copyModel(nullptr, built.visual.get())),
+                     Model(mj_copyModel(nullptr, built.physics.get()))};
+  for (mjModel* model : {models.visual.get(), models.physics.get()}) {
+    CHECK_GT(model->ncam, 0);
+    model->cam_mode[0] = mjCAMLIGHT_FIXED;
+    model->cam_bodyid[0] = body;
+    Store(aim.position, model->cam_pos);
+    std::ranges::copy(aim.orientation, model->cam_quat);
+    model->cam_fovy[0] = aim.field_of_view;
+  }
+  return std::make_shared<Scene>(std::move(models));
 }
 
 absl::StatusOr<Spec> Compose(const Field& task, const Path& folder, TaskFiles& files) {
@@ -62,14 +96,14 @@ absl::StatusOr<Spec> Compose(const Field& task, const Path& folder, TaskFiles& f
 
 std::shared_ptr<const Scene> BuiltInScene(const Field& task) {
   const Field name = task["scene"];
-  if (task["attach"].given() || task["camera"].is_map())
-    name.Fail("a built-in scene takes no attachments, and only its own cameras");
+  if (task["attach"].given()) name.Fail("a built-in scene takes no attachments");
   const auto found = FindTask(name.Text());
   name.Check(Within("neither an .xml file nor a built-in task", found.status()));
   if (found.ok() && !(*found)->scene) name.Fail(name.Text(), " has no scene to build on");
   if (name.failed()) return nullptr;
   const auto scene = (*found)->scene();
   name.Check(scene.status());
+  if (scene.ok() && task["camera"].is_map()) return WithCamera(task["camera"], (*scene)->models);
   return {std::shared_ptr<void>(), scene.value_or(nullptr)};  // It lasts as long as the process.
 }
 
@@ -129,8 +163,9 @@ Setting ReadSetting(const Field& task, const Path& folder, TaskFiles& files) {
   if (task.failed()) return {};
   const mjModel& visual = *setting.scene->models.visual;
   const Field camera = task["camera"];
-  setting.camera =
-      camera.is_map() ? IdOf(visual, mjOBJ_CAMERA, kOwnCamera) : Find(visual, camera, mjOBJ_CAMERA);
+  setting.camera = !camera.is_map() ? Find(visual, camera, mjOBJ_CAMERA)
+                   : is_file        ? IdOf(visual, mjOBJ_CAMERA, kOwnCamera)
+                                    : 0;
   if (!task.failed()) camera.Check(CheckCamera(visual, setting.camera));
   setting.roles = ReadRoles(visual, task["looks"]);
   return setting;

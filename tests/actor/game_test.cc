@@ -144,7 +144,7 @@ TEST(EvaluationTest, EpisodesLastTheFullHorizonAndScoresIgnoreThreadsAndRounds) 
   const Config config = TestConfig();
   const TaskInfo& task = *FindTask(config.task).value();
   const Policy policy(config, task.LayoutFor(config), {}, 1);
-  const Candidate candidate{config, task, policy, Appearances::kValidation, 1};
+  const Candidate candidate{config, task, PlayerOf(policy, config), Appearances::kValidation, 1};
   EXPECT_EQ(Evaluate(candidate, "medium", {1, 1}, 1).SerializeAsString(),
             Evaluate(candidate, "medium", {2}, 2).SerializeAsString());
 
@@ -154,7 +154,8 @@ TEST(EvaluationTest, EpisodesLastTheFullHorizonAndScoresIgnoreThreadsAndRounds) 
     return std::make_unique<Counter>();
   };
   EXPECT_EQ(
-      Evaluate({config, counting, policy, Appearances::kTest, 1}, "train", {1}, 1).mean_return(),
+      Evaluate({config, counting, PlayerOf(policy, config), Appearances::kTest, 1}, "train", {1}, 1)
+          .mean_return(),
       500);
 }
 
