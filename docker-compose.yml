@@ -108,6 +108,16 @@ services:
       - --credentials=/deguv/credentials
     cpu_shares: 128
 
+  # docker compose run --rm -T export > policy.onnx
+  export:
+    image: deguv:cpu
+    pull_policy: never
+    profiles: [tools]
+    network_mode: none
+    command: [export, "/deguv/runs/${DEGUV_RUN}", --out=-]
+    volumes:
+      - ${DEGUV_RUNS}:/deguv/runs:ro
+
   prometheus:
     <<: *role
     image: prom/prometheus:v2.53.0 # It runs as user 65534, as deguv does, so it can read the key.
