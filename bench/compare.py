@@ -8,8 +8,10 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
+from isolation import ISOLATED
 from measure import ALGORITHMS, HERE, Bench, MeasurementError, Result, precision
 from peers import peer_python
 from whole_run import whole_run
@@ -24,7 +26,10 @@ WORKS = (
     "run",
     "tasks",
     "modes",
+    "serve",
+    "python",
 )
+PRESETS = "paper", "quick"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 
 Round = Iterator[tuple[str, Result]]  # Ours first. Peers are given the sizes that it reports.
@@ -86,10 +91,40 @@ def replaying(bench: Bench) -> Round:
         episodes = Path(folder) / "episodes.safetensors"
         ours = bench.ours("replay", "--save-episodes", episodes)
         yield "deguv", ours
-        # Reverb listens on every interface, so it gets a network of its own with only loopback.
-        isolated = "unshare", "--map-root-user", "--net"
         sizes = "--episodes", episodes, "--capacity", ours["capacity"]
-        yield "Reverb", bench.measure(*isolated, *script, *sizes)
+        yield "Reverb", bench.measure(*ISOLATED, *script, *sizes)
+
+
+def serving(bench: Bench, preset: str) -> Round:
+    with tempfile.TemporaryDirectory() as folder:
+        run = Path(folder) / "run"
+        untrained = "--frames=20", "--set=final_episodes=1", "--set=replay_capacity=1e4"
+        bench.deguv(
+            "train", "--preset", preset, "--run-dir", run, *untrained, "--set=overlay_images=8"
+        )
+        bench.deguv("export", run, "--safetensors", run / "policy.safetensors")
+        ours = bench.ours("serve", run / "policy.onnx")
+        print(preset, json.dumps(ours), file=sys.stderr)
+        yield "deguv", ours.pop("direct")
+        yield from ((f"deguv, {way}", result) for way, result in ours.items())
+        script = sys.executable, HERE / "torch_policy.py", "--program", bench.program, "--run", run
+        for label, flags in (("", []), (", keeping earlier masks", ["--keep-masks"])):
+            yield f"PyTorch, eager{label}", bench.measure(*script, *flags, environment=ONE_THREAD)
+
+
+def stepping_from_python(bench: Bench, task: str, preset: str) -> Round:
+    names = "--task", task, "--preset", preset
+    ours = bench.ours("env", *names)
+    yield "deguv", ours
+    script = (
+        sys.executable,
+        HERE / "python_env.py",
+        *names,
+        "--action-repeat",
+        ours["action_repeat"],
+    )
+    yield "deguv.make", bench.measure(*script, environment=ONE_THREAD)
+    yield "deguv.make_vec", bench.measure(*script, "--environments=4", environment=ONE_THREAD)
 
 
 def figures(bench: Bench, work: str) -> Iterator[tuple[str, str, float]]:
@@ -106,6 +141,16 @@ def figures(bench: Bench, work: str) -> Iterator[tuple[str, str, float]]:
             )
             unit = f"{task['name']}, frames_per_second"
             yield from ((unit, name, result["frames_per_second"]) for name, result in each)
+        return
+    if work == "serve":
+        for preset in PRESETS:
+            for name, result in serving(bench, preset):
+                yield f"{preset}, actions_per_second", name, result["actions_per_second"]
+        return
+    if work == "python":
+        for task, preset in product(("robosuite/Lift", "dmc/cartpole-swingup"), PRESETS):
+            for name, result in stepping_from_python(bench, task, preset):
+                yield f"{task}, {preset}, frames_per_second", name, result["frames_per_second"]
         return
     if work == "algorithms":
         for label, arguments in ALGORITHMS.items():
@@ -138,7 +183,9 @@ def describe(title: str, taken: dict[str, list[float]]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("./run compare", description=__doc__)
+    parser = argparse.ArgumentParser(
+        "./run compare", description=__doc__, epilog="Example: ./run compare env serve --rounds 1"
+    )
     parser.add_argument("program", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("work", nargs="*", choices=WORKS, help="by default, all")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")

@@ -5,27 +5,18 @@ only, where a shard also syncs it to disk.
 """
 
 import argparse
-import fcntl
 import itertools
 import json
-import socket
-import struct
 from pathlib import Path
 
 import reverb
 from safetensors.numpy import load_file
 
+from isolation import raise_loopback
 from timing import rate
 
 FIELDS = ("colour", "depth", "actions", "rewards")
 ROUND = 32  # Episodes between flushes.
-
-
-def raise_loopback() -> None:
-    """It starts down in the new network namespace that compare.py runs this in."""
-    set_flags, up = 0x8914, 1  # SIOCSIFFLAGS and IFF_UP.
-    with socket.socket() as handle:
-        fcntl.ioctl(handle, set_flags, struct.pack("16sh22x", b"lo", up))
 
 
 def main() -> None:

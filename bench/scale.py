@@ -137,7 +137,9 @@ def shards(bench: Bench) -> Iterator[Result]:
 
 def main() -> None:
     works = {work.__name__: work for work in (many, free, slow, connections, shards)}
-    parser = argparse.ArgumentParser("./run scale", description=__doc__)
+    parser = argparse.ArgumentParser(
+        "./run scale", description=__doc__, epilog="Example: ./run scale"
+    )
     parser.add_argument("program", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("work", nargs="*", choices=list(works), help="by default, all")
     parser.add_argument("--seconds", type=int, default=20, help="for each measurement")
