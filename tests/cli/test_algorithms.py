@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from program import ALGORITHMS, ROOT, checkpoint, rows, toy, wait_until
+from program import ALGORITHMS, ROOT, checkpoint, rows, run_json, toy, wait_until
 
 ANY_PORT = "127.0.0.1:0"
 BLIND, LEARNED = (
@@ -48,6 +48,7 @@ def test_it_stops_resumes_and_learns(case, tmp_path, start):
             assert (weight != stopped[name]).any(), name
     for role in [*workers, shard]:
         role.finish()
+    assert run_json("export", folder)["largest_difference"] < 1e-4
 
 
 @pytest.mark.parametrize("part", ["policy/maskers/near.cc", "learner/losses/reward.cc"])

@@ -1,5 +1,6 @@
 """Hosts on one machine: network and mount namespaces, joined by bridges that reach nothing else."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -36,6 +37,19 @@ class Host:
 
     def start(self, *command):
         return self.lab.start(self.name, [*self.prefix, *command])
+
+    @contextlib.contextmanager
+    def entered(self):
+        """Puts this thread, and whatever it starts, in the host's network. That takes root."""
+        with (
+            Path("/proc/thread-self/ns/net").open() as own,
+            Path(f"/proc/{self.pid}/ns/net").open() as its,
+        ):
+            os.setns(its)
+            try:
+                yield
+            finally:
+                os.setns(own)
 
     def deguv(self, *arguments):
         return self.start(DEGUV, *arguments)

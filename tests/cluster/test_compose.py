@@ -7,7 +7,7 @@ import time
 import urllib.parse
 
 from containers import Container, compose
-from program import ROOT, needs, toy, wait_until
+from program import ROOT, needs, run_json, toy, wait_until
 
 MAIN = "docker-compose.yml"
 
@@ -69,6 +69,12 @@ def test_the_cluster_learns_with_other_machines_actors_and_fills_the_dashboard(l
         url = "http://127.0.0.1:9090/api/v1/query_range?" + urllib.parse.urlencode(span)
         series = json.loads(lab.switch.fetch(url))["data"]["result"]
         return [float(v) for one in series for _, v in one["values"] if math.isfinite(float(v))]
+
+    tools = compose(MAIN, COMPOSE_PROFILES="tools")["services"]
+    exported = Container(lab, "export", tools["export"]).start().popen
+    (tmp_path / "policy.onnx").write_bytes(exported.stdout.buffer.read())
+    assert exported.wait(60) == 0
+    assert run_json("eval", tmp_path / "policy.onnx")["modes"]["train"]["return"] > 16
 
     assert max(values("sum(up)")) == len(local)
     dashboard = json.loads((ROOT / "deploy/grafana/dashboards/deguv.json").read_text())
