@@ -29,5 +29,11 @@ def needed_libraries(binary: Path, environment: Path, but: str = "$^") -> set[Pa
     return found
 
 
+def exported(binary: Path, environment: Path, kinds: str) -> set[str]:
+    """Its symbols of the kinds that `nm` gives these letters."""
+    listing = subprocess.check_output([tool(environment, "nm"), "-DP", binary], text=True)
+    return set(re.findall(rf"^([^@ ]+)\S* [{kinds}] ", listing, re.MULTILINE))
+
+
 def patch(binary: Path, environment: Path, *options: str) -> None:
     subprocess.run([environment / "bin/patchelf", *options, binary], check=True)

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from assets import copy_assets
-from binaries import needed, needed_libraries, patch, tool
+from binaries import exported, needed, needed_libraries, patch, tool
 from build import Build, ensure_build, version
 from environments import create_environment
 from workspace import Workspace, say
@@ -61,6 +61,18 @@ def _carry_libraries(module: Path, environment: Path) -> None:
         patch(binary, environment, "--force-rpath", "--set-rpath", "$ORIGIN")
 
 
+def _hide_symbols(package: Path, environment: Path) -> None:
+    """The loader would merge these with another libstdc++'s, and crash the package that uses it."""
+    binaries = list(package.glob("*.so*"))
+    shared = exported(package / "libdeguv_stdc++.so.6", environment, "BDRTVWi")
+    shared = shared.union(*(exported(binary, environment, "u") for binary in binaries))
+    with tempfile.NamedTemporaryFile("w") as names:
+        names.writelines(f"{name} deguv{name}\n" for name in sorted(shared))
+        names.flush()
+        for binary in binaries:
+            patch(binary, environment, "--rename-dynamic-symbols", names.name)
+
+
 def _pack(stage: Path, information: Path, path: Path) -> None:
     record = (information / "RECORD").relative_to(stage)
     lines = [f"{record},,"]
@@ -90,6 +102,7 @@ def make_wheel(workspace: Workspace, flavour: str, python: str, out: Path) -> No
         shutil.copytree(built, package, ignore=unwanted, ignore_dangling_symlinks=True)
         workspace.call([tool(build.environment, "strip"), "-o", package / module.name, module])
         _carry_libraries(package / module.name, build.environment)
+        _hide_symbols(package, build.environment)
         copy_assets(workspace, build.environment, package)
         information.mkdir()
         (information / "METADATA").write_text(METADATA.format(version=version()))

@@ -43,7 +43,7 @@ def play(client: PolicyClient, seed: int) -> dict[str, Any]:
         total += env.step(action)[1]
     success = bool(env._check_success())
     env.close()
-    return {"return": total, "success": success}
+    return {"return": float(total), "success": success}
 
 
 def main() -> None:

@@ -64,7 +64,9 @@ def test_the_wheel_plays_in_a_clean_python(elsewhere, tmp_path):
     with Workspace() as workspace:
         create_environment(workspace, tmp_path / "prefix", ["python=3.13", "pip"])
     python = tmp_path / "prefix/bin/python"
-    call(python, "-I", "-m", "pip", "install", *tmp_path.glob("*.whl"))
+    call(python, "-I", "-m", "pip", "install", "onnxruntime", *tmp_path.glob("*.whl"))
+    for modules in ("deguv, onnxruntime", "onnxruntime, deguv"):  # Each has its own libstdc++.
+        assert elsewhere(python, "-c", f"import {modules}; print(deguv.__name__)") == "deguv\n"
     script = "import deguv; print([deguv.make(t).reset()[0]['depth'].any() for t in deguv.tasks()])"
     printed = elsewhere(python, "-c", script)
     assert (printed.count("True") > 10, printed.count("False")) == (True, 0)
