@@ -72,10 +72,11 @@ def make_package(workspace: Workspace, flavour: str, channel: Path) -> None:
             "about": {
                 "summary": "Trains robot policies from RGB-D images that survive changes of look",
                 "license": "MIT",
-                "license_file": str(ROOT / "LICENSE"),
+                "license_file": "LICENSE",
             },
         }
         (Path(folder) / "recipe.yaml").write_text(json.dumps(recipe, indent=1))
+        shutil.copy(ROOT / "LICENSE", folder)
         options = "--package-format=conda:6", "--test=skip", "--no-include-recipe", "--quiet"
         workspace.call([builder, "build", "--recipe", folder, "--output-dir", output, *options])
         for platform in ("linux-64", "noarch"):

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def main() -> None:
             focal_length = HEIGHT / 2 / math.tan(math.radians(45) / 2)
             lens = focal_length, focal_length, (WIDTH - 1) / 2, (HEIGHT - 1) / 2
             results = []
-            with PolicyClient(address, intrinsics=lens) as client:
+            with PolicyClient(address, intrinsics=lens) as client, redirect_stdout(sys.stderr):
                 for seed in arguments.seeds:
                     results.append(play(client, seed))
                     print(seed, results[-1], file=sys.stderr)

@@ -32,7 +32,7 @@ def elsewhere(lab, tmp_path):
         return result.stdout
 
     yield run_there
-    shutil.rmtree(tmp_path / "prefix")
+    shutil.rmtree(tmp_path / "prefix", ignore_errors=True)
 
 
 def assert_works(program, elsewhere):
