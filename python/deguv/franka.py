@@ -23,6 +23,9 @@ LEASH, TURN_LEASH = 0.03, 0.15
 # panda-py's springs damp speed itself, so a hand trails its goal by so many seconds.
 LEAD, TURN_LEAD = 2 / math.sqrt(600), 4 / math.sqrt(30)
 MOST_TURN_LEAD = 0.5  # With the leash, under 10 N m.
+# Left to the spring, a stopped hand would swing. So it is pulled back by its speed times STOPPING,
+# until it is slower than AT_REST, turns back or has had LONGEST_STOP seconds, and then held there.
+STOPPING, AT_REST, LONGEST_STOP = 0.5, 0.003, 0.5
 OPEN, GRIP_SPEED, GRIP_FORCE = 0.08, 0.1, 20.0
 
 
@@ -60,7 +63,7 @@ class Bridge:
         self._closed: bool | None = None
         self._wants_closed: bool | None = None
         self._twist = np.zeros(6)
-        self._heard = self._ticked = -math.inf
+        self._heard = self._ticked = self._stopped = -math.inf
 
     def home(self) -> None:
         """Goes to where episodes start, with the gripper half open, and holds there."""
@@ -69,6 +72,7 @@ class Bridge:
         self._gripper.homing()
         self._gripper.move(OPEN / 2, GRIP_SPEED)
         self._goal, self._facing = self._panda.get_position(), self._panda.get_orientation()
+        self._hand, self._velocity = self._goal, np.zeros(3)
         if not np.array_equal(self._goal, self._boxed(self._goal)):
             raise ValueError(f"at home the hand is at {self._goal.round(3)}, outside the box")
         self._panda.start_controller(self._controller)
@@ -81,10 +85,11 @@ class Bridge:
         elif twist is not None or now - self._heard > WATCHDOG:
             twist = np.zeros(6)
         if twist is not None:
-            self._command(twist)
+            self._command(twist, now)
         if closure is not None and math.isfinite(closure):
             self._wants_closed = closure >= 0.5
-        self._move(min(now - self._ticked, 4 * PERIOD))
+        if now > self._ticked:
+            self._move(now)
         self._grip()
         self._ticked = now
 
@@ -95,24 +100,38 @@ class Bridge:
     def _boxed(self, position: Vector) -> Vector:
         return np.clip(position, self._low, self._high)
 
-    def _command(self, twist: Vector) -> None:
+    def _command(self, twist: Vector, now: float) -> None:
         # A stop gives up whatever distance the hand has yet to cover.
         if self._twist[:3].any() and not twist[:3].any():
-            self._goal = self._boxed(self._panda.get_position())
+            self._stopped = now
         if self._twist[3:].any() and not twist[3:].any():
             self._facing = self._panda.get_orientation()
         self._twist = np.append(
             _shortened(twist[:3], MOST_SPEED), _shortened(twist[3:], MOST_TURNING)
         )
 
-    def _move(self, seconds: float) -> None:
+    def _move(self, now: float) -> None:
         hand, angular = self._panda.get_position(), self._twist[3:]
-        room = np.minimum(self._low - hand, 0), np.maximum(self._high - hand, 0)
-        linear = np.clip(self._twist[:3], BRAKING * room[0], BRAKING * room[1])
+        velocity = (hand - self._hand) / (now - self._ticked)
+        moving = velocity @ self._velocity > AT_REST**2
+        self._hand, self._velocity = hand, velocity
+        seconds = min(now - self._ticked, 4 * PERIOD)
+        limits = (
+            BRAKING * np.minimum(self._low - hand, 0),
+            BRAKING * np.maximum(self._high - hand, 0),
+        )
+        linear = np.clip(self._twist[:3], *limits)
 
         def allowed(goal: Vector) -> Vector:
             return self._boxed(hand + _shortened(goal - hand, LEASH))
 
+        lead = LEAD * linear - STOPPING * (velocity - np.clip(velocity, *limits))
+        if self._stopped > -math.inf:
+            self._goal = self._boxed(hand)
+            if moving and now - self._stopped < LONGEST_STOP and not self._twist[:3].any():
+                lead = -STOPPING * velocity
+            else:
+                self._stopped = -math.inf
         if linear.any():
             self._goal = allowed(self._goal + linear * seconds)
         if angular.any():
@@ -121,7 +140,7 @@ class Bridge:
             if abs(facing @ present) > min(math.cos(TURN_LEASH / 2), abs(self._facing @ present)):
                 self._facing = facing
         ahead = _turned(self._facing, _shortened(TURN_LEAD * angular, MOST_TURN_LEAD))
-        self._controller.set_control(allowed(self._goal + LEAD * linear), ahead, HOME)
+        self._controller.set_control(allowed(self._goal + lead), ahead, HOME)
 
     def _grip(self) -> None:
         if self._gripping is not None:
