@@ -207,7 +207,34 @@ void AddElementRules(Rules& rules) {
   rules["gelu"] = Gelu;
 }
 
+// Runtimes compute 16 output channels at a time, so a mask's single one would cost as much as 16.
+// Here each of the kernel's taps gets a channel instead; these are then moved into place, and
+// summed.
+Value ConvolveToOnePlane(const Op& op) {
+  const at::IntArrayRef shape = op[1].toTensor().sizes();
+  const int64_t taps = shape[2] * shape[3];
+  const int64_t planes = (taps + 15) / 16 * 16;
+  GraphBuilder& graph = op.graph;
+  const Tensor picks = at::eye(planes, taps, at::kFloat);
+  const Value by_tap = op.Add("Transpose", {op.Add("Reshape", {op.In(1), graph.List({-1, taps})})});
+  const Value weights = op.Add(
+      "Reshape", {op.Add("MatMul", {graph.Of(picks), by_tap}), graph.List({planes, -1, 1, 1})});
+  const Value moved = op.Add(
+      "Conv",
+      {op.Add("Conv", {op.In(0), weights}), graph.Of(picks.view({planes, 1, shape[2], shape[3]}))},
+      {{"strides", op.Pair(3)},
+       {"pads", op.Pads(4)},
+       {"dilations", op.Pair(5)},
+       {"group", planes}});
+  std::vector<Value> inputs = {moved, graph.Of(at::ones({1, planes, 1, 1}, at::kFloat))};
+  if (op.Has(2)) inputs.push_back(op.In(2));
+  return op.Add("Conv", inputs);
+}
+
 Value Convolve(const Op& op) {
+  const Tensor& kernel = op[1].toTensor();
+  if (kernel.size(0) == 1 && kernel.size(1) >= 16 && kernel.size(2) * kernel.size(3) > 1)
+    return ConvolveToOnePlane(op);
   std::vector<Value> inputs = {op.In(0), op.In(1)};
   if (op.Has(2)) inputs.push_back(op.In(2));
   return op.Add("Conv", inputs,
