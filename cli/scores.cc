@@ -76,9 +76,13 @@ std::string Notes(const Experiment& experiment, const ScoreOptions& options,
   for (const auto& [mode, source] : pictures) {
     if (source != kBuiltIn) absl::StrAppend(&others, "The pictures of ", mode, ": ", source, ".\n");
   }
-  std::string notes = absl::StrCat(options.episodes, " episodes of ", task->horizon,
-                                   " steps per mode, on the ", others.empty() ? "built-in " : "",
-                                   config.appearances, " appearances.\n", others);
+  const std::string where =
+      IsRemoteTask(task->name)
+          ? ""
+          : absl::StrCat(" per mode, on the ", others.empty() ? "built-in " : "",
+                         config.appearances, " appearances");
+  std::string notes = absl::StrCat(options.episodes, " episodes of ", task->horizon, " steps",
+                                   where, ".\n", others);
   if (snapshots > 0)
     absl::StrAppend(&notes, "So for each of ", snapshots, " snapshots from the last ",
                     100 * config.scored_share, "% of training.\n");
