@@ -125,7 +125,8 @@ class Bridge:
         def allowed(goal: Vector) -> Vector:
             return self._boxed(hand + _shortened(goal - hand, LEASH))
 
-        lead = LEAD * linear - STOPPING * (velocity - np.clip(velocity, *limits))
+        excess = velocity - np.clip(velocity, 2 * limits[0], 2 * limits[1])
+        lead = LEAD * linear - STOPPING * excess
         if self._stopped > -math.inf:
             self._goal = self._boxed(hand)
             if moving and now - self._stopped < LONGEST_STOP and not self._twist[:3].any():
