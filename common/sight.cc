@@ -9,8 +9,8 @@ Sight::Sight(int image_size, int frame_stack)
 
 void Sight::Push(const Frame& frame, bool first) {
   const auto pixels = static_cast<ptrdiff_t>(frame.pixels());
-  std::shift_left(colour.begin(), colour.end(), 3 * pixels);
-  std::shift_left(depth.begin(), depth.end(), pixels);
+  std::copy(colour.begin() + 3 * pixels, colour.end(), colour.begin());
+  std::copy(depth.begin() + pixels, depth.end(), depth.begin());
   uint8_t* const newest = &colour[colour.size() - 3 * pixels];
   const uint8_t* const planes = frame.colour.data();
   for (ptrdiff_t i = 0; i < pixels; ++i) {

@@ -145,7 +145,7 @@ Value Gelu(const Op& op) {
 
 void AddElementRules(Rules& rules) {
   using Names = std::map<std::string, std::string>;
-  for (const auto& [name, type] : Names{{"abs", "Abs"},
+  for (const auto& [name, kind] : Names{{"abs", "Abs"},
                                         {"cos", "Cos"},
                                         {"erf", "Erf"},
                                         {"exp", "Exp"},
@@ -159,8 +159,8 @@ void AddElementRules(Rules& rules) {
                                         {"sin", "Sin"},
                                         {"sqrt", "Sqrt"},
                                         {"tanh", "Tanh"}})
-    rules[name] = [type](const Op& op) { return op.Add(type, {op.In(0)}); };
-  for (const auto& [name, type] : Names{{"add", "Add"},
+    rules[name] = [kind](const Op& op) { return op.Add(kind, {op.In(0)}); };
+  for (const auto& [name, kind] : Names{{"add", "Add"},
                                         {"clamp_max", "Min"},
                                         {"clamp_min", "Max"},
                                         {"div", "Div"},
@@ -169,18 +169,18 @@ void AddElementRules(Rules& rules) {
                                         {"mul", "Mul"},
                                         {"pow", "Pow"},
                                         {"sub", "Sub"}}) {
-    rules[name] = [type](const Op& op) {
+    rules[name] = [kind](const Op& op) {
       op.Require(!op.Has(2) || op[2].isScalar());
-      return op.Add(type, {op.In(0), op.Scaled(op.In(1), 2)});
+      return op.Add(kind, {op.In(0), op.Scaled(op.In(1), 2)});
     };
   }
-  for (const auto& [name, type] : Names{{"eq", "Equal"},
+  for (const auto& [name, kind] : Names{{"eq", "Equal"},
                                         {"ge", "GreaterOrEqual"},
                                         {"gt", "Greater"},
                                         {"le", "LessOrEqual"},
                                         {"lt", "Less"}}) {
-    rules[name] = [type](const Op& op) {
-      return op.Add(type, {op.graph.As(op[0], at::kFloat), op.graph.As(op[1], at::kFloat)});
+    rules[name] = [kind](const Op& op) {
+      return op.Add(kind, {op.graph.As(op[0], at::kFloat), op.graph.As(op[1], at::kFloat)});
     };
   }
   rules["where"] = [](const Op& op) {

@@ -108,8 +108,9 @@ absl::StatusOr<Window> ChooseWindow(const Shot& shot, const CameraModel& camera,
                      std::lround(wide), " x ", std::lround(high), " pixels; it needs ", size, " x ",
                      size);
     }
-    if (!(window.across.ShareSeen() >= kLeastShareSeen &&
-          window.down.ShareSeen() >= kLeastShareSeen)) {
+    const bool enough =
+        window.across.ShareSeen() >= kLeastShareSeen && window.down.ShareSeen() >= kLeastShareSeen;
+    if (!enough) {
       return Invalid("by its intrinsics the camera sees too little of the policy's view, which is ",
                      camera.vertical_fov, " degrees high; are they for ", width, " x ", height,
                      "?");

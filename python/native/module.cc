@@ -18,8 +18,8 @@ void Raise(const absl::Status& status) {
                    : absl::IsPermissionDenied(status) ? PyExc_PermissionError
                                                       : PyExc_RuntimeError;
   const std::string_view message = status.message();
-  PyErr_SetObject(
-      type, nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace")).ptr());
+  PyErr_SetObject(type,
+                  nb::steal(PyUnicode_DecodeUTF8(message.data(), message.size(), "replace")).ptr());
   throw nb::python_error();
 }
 

@@ -52,7 +52,7 @@ class Worlds {
     if (const int helpers = std::min(threads, worlds) - 1; helpers > 0) pool_.emplace(helpers);
   }
 
-  nb::dict Sizes() const {
+  [[nodiscard]] nb::dict Sizes() const {
     const auto& [config, task] = experiment_;
     const int proprioception = config.proprioception ? task->proprioception : 0;
     nb::dict sizes;

@@ -1,6 +1,7 @@
 #include "media/shot.h"
 
 #include <cmath>
+#include <numbers>
 
 #include "tests/helpers.h"
 
@@ -60,7 +61,8 @@ TEST(ShotTest, AnyLensGivesThePixelsThatTheTrainingCameraWouldHave) {
     shot.intrinsics = lens;
     const Frame frame = Fitted(shot);
     for (int i = 0; i < kSize; ++i) {
-      const double slope = (2 * (i + 0.5) / kSize - 1) * (std::sqrt(2) - 1);  // tan 22.5 degrees.
+      const double slope =
+          (2 * (i + 0.5) / kSize - 1) * (std::numbers::sqrt2 - 1);  // tan 22.5 degrees.
       EXPECT_NEAR(frame.colour[i], 128 + 250 * slope, 1);
       EXPECT_NEAR(frame.colour[kSize * (kSize + i)], 128 + 250 * slope, 1);
     }
