@@ -49,14 +49,15 @@ def film(peer, pictures, until, **options):
 
 
 @pytest.mark.parametrize("plain", [True, False])
-def test_it_moves_only_while_it_is_enabled_and_sees(plain, lab, join, lift, pictures):
+def test_it_moves_only_while_it_is_enabled_and_sees(plain, lab, join, lift, pictures, start):
+    # Outside the lab, where gRPC's threads may already be.
+    server = start("serve", lift / "policy.onnx", "--listen=127.0.0.1:0")
+    address = server.says(r"policy: listening on (\S+)\n")
+    with deguv.PolicyClient(address, intrinsics=(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5)) as client:
+        action = client.act(*pictures, with_mask=True)
     host = lab.host("robot")
-    server = host.deguv("serve", lift / "policy.onnx")
     node = host.deguv("ros", lift / "policy.onnx", *PATIENT)
     peer, bridge = join(host, reliable_camera=plain), RosCommands()
-    server.says("policy: listening")
-    client = deguv.PolicyClient(intrinsics=(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5))
-    action = client.act(*pictures, with_mask=True)
     options = {} if plain else {"encodings": ("bgr8", "32FC1"), "padding": 8}
     sent = pictures if plain else (pictures[0][..., ::-1], pictures[1] / np.float32(1000))
     wait_until(lambda: all(peer.listeners()))
