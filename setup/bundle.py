@@ -19,12 +19,16 @@ LIMIT_BYTES = 56 * 2**20
 FROM_PYTORCH = "lib(torch|c10|gomp|cudart)"
 SCRIPTS = ("check_host", "find_torch", "measure", "timing", "torch_ceiling", "torch_update")
 SCENE_FILES = (
-    "arenas/table_arena.xml",
-    "grippers/panda_gripper.xml",
+    *(f"arenas/{name}_arena.xml" for name in ("empty", "pegs", "table")),
+    *(f"grippers/{name}_gripper.xml" for name in ("null", "panda")),
     "mounts/rethink_mount.xml",
+    *(
+        f"objects/{name}.xml"
+        for name in ("door_lock", "plate-with-hole", "round-nut", "square-nut")
+    ),
     "robots/panda/robot.xml",
 )
-CUBE_TEXTURE = "textures/red-wood.png"
+SHAPE_TEXTURES = ("textures/green-wood.png", "textures/red-wood.png")
 
 
 def _pip_torch(workspace: Workspace, environment: Path) -> Path:
@@ -40,7 +44,7 @@ def _pip_torch(workspace: Workspace, environment: Path) -> Path:
 
 
 def _scene_files(models: Path) -> set[Path]:
-    files = {models / name for name in (*SCENE_FILES, CUBE_TEXTURE)}
+    files = {models / name for name in (*SCENE_FILES, *SHAPE_TEXTURES)}
     for scene in (models / name for name in SCENE_FILES):
         named = re.findall(r'file="(.+?)"', scene.read_text())
         files.update((scene.parent / name).resolve() for name in named)
@@ -67,6 +71,7 @@ def make_bundle(workspace: Workspace, archive: Path) -> None:
         # Only those with symbols: stripping can break a library whose paths conda has patched.
         with_symbols = stage / "bin/deguv", stage / "lib/libstdc++.so.6"
         workspace.call([tool(environment, "strip"), *with_symbols])
+        shutil.copytree(assets / "dm_control", stage / "assets/dm_control")
         for file in _scene_files(assets / "robosuite/models/assets"):
             _copy(file, stage / "assets" / file.relative_to(assets))
         ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(
