@@ -53,7 +53,9 @@ def test_it_moves_only_while_it_is_enabled_and_sees(plain, lab, join, lift, pict
     # Outside the lab, where gRPC's threads may already be.
     server = start("serve", lift / "policy.onnx", "--listen=127.0.0.1:0")
     address = server.says(r"policy: listening on (\S+)\n")
-    with deguv.PolicyClient(address, intrinsics=(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5)) as client:
+    with deguv.PolicyClient(
+        address, intrinsics=(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5)
+    ) as client:
         action = client.act(*pictures, with_mask=True)
     host = lab.host("robot")
     node = host.deguv("ros", lift / "policy.onnx", *PATIENT)
