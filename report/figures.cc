@@ -12,6 +12,8 @@ namespace {
 
 using Figures = std::vector<Figure>;
 
+constexpr double kLeastSuccess = 0.1;
+
 auto RowOf(const Figure& figure) { return std::tuple(figure.task, figure.method, figure.source); }
 auto CellOf(const Figure& figure) {
   return std::tuple(figure.measure, figure.method, figure.source, figure.mode);
@@ -65,10 +67,16 @@ Figure Pool(const Figures& alike) {
   return pooled;
 }
 
-// From one method's mean returns on one task.
-void AppendRetention(const Figures& returns, Figures& figures) {
+// From one method's means on one task.
+void AppendRetention(const Figures& row, Figures& figures) {
+  Figures returns;
   std::map<std::string, double> by_mode;
-  for (const Figure& figure : returns) by_mode[figure.mode] = figure.value;
+  for (const Figure& figure : row) {
+    // A policy that has learned nothing does as badly in every mode, and so seems to keep it all.
+    if (figure.measure == "success" && figure.mode == "train" && figure.value < kLeastSuccess)
+      return;
+    if (figure.measure == "return") by_mode[figure.mode] = returns.emplace_back(figure).value;
+  }
   const std::optional<double> mean = Retention(by_mode);
   if (!mean) return;
   const auto append = [&](const std::string& mode, double value) {
@@ -120,9 +128,7 @@ Figures MakeFigures(const std::vector<Run>& runs) {
     for (const Figures& cell : GroupBy(of_task, CellOf)) figures.push_back(Pool(cell));
     std::ranges::move(PublishedReturns(of_task.front().task), std::back_inserter(figures));
   }
-  Figures returns = figures;
-  std::erase_if(returns, [](const Figure& figure) { return figure.measure != "return"; });
-  for (const Figures& row : GroupBy(returns, RowOf)) AppendRetention(row, figures);
+  for (const Figures& row : GroupBy(figures, RowOf)) AppendRetention(row, figures);
   for (const Figures& suite : GroupBy(figures, [](const Figure& f) { return SuiteOf(f.task); }))
     AppendSuite(suite, figures);
   return figures;

@@ -32,6 +32,7 @@ constexpr const char* kNotes = R"(<h2>How to read this</h2><ul>
 <li>Figures are means over runs, ± their standard error. Bold marks the best of the finished methods.
 <li>Unfinished runs give their latest validation scores, and take no part in tests or in means over tasks.
 <li>Retention is a mode's mean return over that of train, averaged over tasks and then over modes.
+A method that succeeds in under a tenth of train's episodes has none.
 <li>Curves are of the validation appearances, with a band of one standard error.
 <li>A mask keeps a pixel where it exceeds a tenth of its largest value in that picture.
 <li>Published rows are from the DeGuV paper's Table I (± a standard deviation) and the MaDi paper's Tables 2 and 5 to 9 (± a standard error).

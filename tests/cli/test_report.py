@@ -29,14 +29,14 @@ def whole(task, algorithm, preset):
     return {key: row["value"] for key, row in listed["keys"].items()}
 
 
-def make_run(folder, returns, played=1e9, **config):
+def make_run(folder, returns, played=1e9, success=None, **config):
     """With no `returns`, it has not finished."""
     folder.mkdir(parents=True)
     (folder / "config.yaml").write_text(json.dumps(config))
     (folder / "training.csv").write_text("frames,seconds,episode_return\n10,6,1\n30,18,\n")
     (folder / "evaluation.csv").write_text("frames,train_return\n10,4\n20,9\n20,7\n30,")
     if returns:
-        modes = {mode: {"return": value, "success": None} for mode, value in returns.items()}
+        modes = {mode: {"return": value, "success": success} for mode, value in returns.items()}
         summary = {"frames": played, "wall_seconds": 18, "modes": modes}
         (folder / "summary.json").write_text(json.dumps(summary))
 
@@ -102,6 +102,18 @@ def test_the_deguv_papers_table_i_gives_its_table_ii(tmp_path):
             assert [float(cell["value"]) for cell in cells] == pytest.approx(expected, abs=0.001)
     # The paper leaves out two of DeGuV's tasks, so it has no mean over four.
     assert not any(key[0].endswith("tasks") and key[2].startswith("deguv") for key in figures)
+
+
+def test_a_method_that_has_not_learned_gets_no_retention(tmp_path):
+    for algorithm, success in (("deguv", 0.1), ("svea", 0.09)):
+        config = whole("robosuite/Lift", algorithm, "quick")
+        make_run(tmp_path / "runs" / algorithm, {"train": 8, "easy": 6}, success=success, **config)
+    kept = {
+        method: float(row["value"])
+        for (_, measure, method, source, _), row in report(tmp_path).items()
+        if (measure, source) == ("retention", "finished")
+    }
+    assert kept == {"deguv, quick": 0.75}
 
 
 def test_only_runs_of_one_configuration_are_pooled_and_only_if_they_have_finished(tmp_path):
