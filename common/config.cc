@@ -65,12 +65,14 @@ bool Holds(std::string_view conditions, const Config& config) {
 }
 
 void CompleteEarlierRelease(const std::set<const ConfigKey*>& given, Settings& settings) {
-  const auto as_then = [&](const ConfigKey& key) {
-    return key.age == ConfigKey::kAny || given.contains(&key) == (key.age == ConfigKey::kFirst);
-  };
-  if (!std::ranges::all_of(ConfigKeys(), as_then)) return;
-  for (const ConfigKey& key : ConfigKeys()) {
-    if (key.age == ConfigKey::kLater) settings.emplace_back(key.name, key.Text(Config()));
+  for (const ConfigKey::Age then : {ConfigKey::kFirst, ConfigKey::kLater}) {
+    const auto as_then = [&](const ConfigKey& key) {
+      return key.age == ConfigKey::kAny || given.contains(&key) == (key.age <= then);
+    };
+    if (!std::ranges::all_of(ConfigKeys(), as_then)) continue;
+    for (const ConfigKey& key : ConfigKeys()) {
+      if (key.age > then) settings.emplace_back(key.name, key.Text(Config()));
+    }
   }
 }
 

@@ -65,6 +65,7 @@ struct Config {
 
   // Acting.
   std::string controller = "osc_pose";
+  double turn_share = 1;
   int image_size = 84;
   bool blend_depth = false;
   int frame_stack = 3;
@@ -86,6 +87,7 @@ struct Config {
   std::vector<int> masker_channels = {16, 24};
   std::vector<int> masker_kernels = {3, 3, 3};
   bool masker_starts_grey = true;
+  double mask_prior = 0;
 
   // The encoder.
   std::string encoder = "convolutions";
@@ -148,6 +150,7 @@ struct Config {
   double gradient_clip = 20;
   int actor_every = 1;
   bool actor_encodes_again = false;
+  bool augment_actor = false;
   double target_rate = 0.01;
   double target_encoder_rate = 0;
   int average_updates = 0;

@@ -35,6 +35,8 @@ absl::Status CheckMasker(const Config& c) {
     return Invalid("masker_kernels needs one number more than masker_channels");
   if (std::ranges::any_of(c.masker_kernels, [](int kernel) { return kernel % 2 == 0; }))
     return Invalid("masker_kernels must be odd, so that the mask has the picture's size");
+  if (c.mask_prior > 0 && (c.masker == "none" || c.depth_encoding != "metric"))
+    return Invalid("mask_prior needs a masker, and depth_encoding=metric");
   if (c.encoder_input == "depth" && (c.masker != "none" || c.strong_augmentation != "none")) {
     return Invalid("with encoder_input=depth there is no colour to mask or to augment; masker and ",
                    "strong_augmentation must be none");
@@ -104,6 +106,8 @@ absl::Status CheckAugmentation(const Config& c) {
     return Invalid("with critic_streams=clean nothing would see the strong_augmentation; set that ",
                    "to none");
   }
+  if (c.augment_actor && c.actor_encodes_again)
+    return Invalid("augment_actor takes the critic's features, and actor_encodes_again does not");
   if (c.mask_twice && (c.masker == "none" || !c.mask_first))
     return Invalid("mask_twice needs a masker, and mask_first");
   if (c.strong_augmentation == "moving_overlay" && c.frame_stack == 1)

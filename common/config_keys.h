@@ -12,8 +12,9 @@
 namespace deguv {
 
 struct ConfigKey {
-  // Tells the configuration that a release before 0.3.0 stored: it has every kFirst and no kLater.
-  enum Age : uint8_t { kAny, kFirst, kLater };
+  // Tells which release stored a configuration: it has the keys of one age and all before, and none
+  // after. kLater came with 0.3.0, and kLatest with 0.4.0.
+  enum Age : uint8_t { kAny, kFirst, kLater, kLatest };
 
   struct Allowed {
     double low = 0;  // Bounds a number, or each number of a list.

@@ -11,10 +11,12 @@ using Allowed = ConfigKey::Allowed;
 
 Allowed OneOf(std::vector<std::string> choices) { return {.choices = std::move(choices)}; }
 
-ConfigKey Later(ConfigKey key) {
-  key.age = ConfigKey::kLater;
+ConfigKey Later(ConfigKey key, ConfigKey::Age age = ConfigKey::kLater) {
+  key.age = age;
   return key;
 }
+
+ConfigKey Latest(ConfigKey key) { return Later(std::move(key), ConfigKey::kLatest); }
 
 #define KEY(name) #name, &Config::name
 
@@ -71,6 +73,7 @@ std::vector<ConfigKey> SettingKeys() {
     {KEY(dynamics_spread), {0, 10}, "Multiply or divide its masses, friction and damping by up to 1 plus this"},
 
     {KEY(controller), OneOf({"osc_pose", "osc_position"}), "For arms; with osc_position the hand keeps its orientation"},
+    Latest({KEY(turn_share), {1e-3, 1}, "Share of osc_pose's largest turn that a full action commands"}),
     {KEY(image_size), {8, 256}, "Height and width of the pictures, in pixels"},
     {KEY(blend_depth), {}, "Average depth across edges within a pixel, as shrinking a larger picture does"},
     {KEY(frame_stack), {1, 8}, "Pictures in an observation"},
@@ -97,6 +100,7 @@ std::vector<ConfigKey> NetworkKeys() {
     {KEY(masker_channels), {1, 256}, "Of the masker's hidden layers"},
     {KEY(masker_kernels), {1, 7}, "Odd kernel sizes of those layers and of the output layer"},
     Later({KEY(masker_starts_grey), {}, "Start the depth masker near one half; with zero biases it may start black, and stay so"}),
+    Latest({KEY(mask_prior), {0, 1e3}, "Weight of a loss that draws the mask towards what depth shows to have moved"}),
     Later({KEY(encoder), OneOf({"convolutions", "spatial_softmax", "vit"}), "Convolutions, alone or reduced to one point for each channel, or a vision transformer"}),
     Later({KEY(encoder_input), OneOf({"colour", "colour_and_depth", "depth"}), "What it sees; depth is neither masked nor strongly augmented"}),
     {KEY(colour_offset), {-1, 1}, "The encoder sees mask * (colour + colour_offset) + input_offset, with colour from 0 to 1"},
@@ -164,6 +168,7 @@ std::vector<ConfigKey> LearningKeys() {
     {KEY(gradient_clip), {0, 1e9}, "Largest gradient norm of the masker, encoder and critic, each; 0 for no limit"},
     {KEY(actor_every), {1, 100}, "Updates per step of the actor, temperature and targets"},
     Later({KEY(actor_encodes_again), {}, "Give the actor the features of the updated encoder; otherwise those that the critic had"}),
+    Latest({KEY(augment_actor), {}, "Where the critic has both streams, give the actor the augmented one for half of the batch"}),
     {KEY(target_rate), {0, 1}, "Tau of the target critic"},
     Later({KEY(target_encoder_rate), {0, 1}, "Tau of a target encoder, and then of the target critic's projection; 0 for no target encoder"}),
     {KEY(average_updates), {0, 1e7}, "Evaluate weights averaged over about this many updates; 0 for the newest"},

@@ -126,6 +126,9 @@ target_encoder_rate: 0.005
 #define MADI PAPERS "setup=dmc,ur5 "
 #define DMC PAPERS "setup=dmc "
 #define UR5 PAPERS "setup=ur5 "
+#define PLAIN_LIFT                                                                                \
+  "preset=quick task=robosuite/Lift train_mode=train depth_noise=0 camera_shift=0 camera_turn=0 " \
+  "camera_zoom=0 "
 
 // clang-format off
 const std::vector<Rule> kRules = {
@@ -176,6 +179,12 @@ const std::vector<Rule> kRules = {
   {DMC "auxiliary_loss=curl", "auxiliary_learning_rate: 1e-3"},
   {MADI "auxiliary_loss=sgqn", "weight_decay: 1e-5"},
   {DMC "auxiliary_loss=sgqn task=dmc/ball_in_cup-catch,dmc/cartpole-balance,dmc/cartpole-swingup", "sgqn_quantile: 0.98"},
+
+  // Tried only on Lift's own scene. The prior would take any change of depth for movement.
+  {PLAIN_LIFT, "target_entropy: 0.3"},
+  {PLAIN_LIFT "controller=osc_pose", "turn_share: 0.1"},
+  {PLAIN_LIFT "actor_encodes_again=false", "augment_actor: true"},
+  {PLAIN_LIFT "masker=depth depth_encoding=metric", "{mask_prior: 0.5, masker_learning_rate: 5e-3}"},
 
   // What `paper` repairs.
   {"preset=authors setup=robosuite", "{depth_encoding: wrapped, masker_starts_grey: false, time_limit_ends: true, whole_windows: true, replay_capacity: 1000000}"},

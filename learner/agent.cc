@@ -3,6 +3,7 @@
 #include "learner/agent.h"
 
 #include "common/status.h"
+#include "learner/mask_prior.h"
 
 namespace deguv {
 namespace {
@@ -144,6 +145,7 @@ void Agent::UpdateCritic(Lesson& lesson, const Tensor& target) {
   if (const Tensor term = auxiliary_loss_ ? auxiliary_loss_->CriticTerm(lesson) : Tensor();
       term.defined())
     loss = loss + term;
+  if (config_.mask_prior > 0) loss = loss + config_.mask_prior * MaskPrior(mask, lesson, config_);
   Record(kCritic, loss);
   if (AuxiliaryIsDue() && !config_.auxiliary_own_step) {
     Minimise(kCritic, loss + AuxiliaryTerm(lesson), joint_step_);
@@ -164,6 +166,11 @@ void Agent::UpdateActor(const Lesson& lesson, const Tensor& noise) {
     const bool augmented = CriticStreams(config_) == Streams::kAugmented;
     features = policy_.encoder()(
         viewer_(now, augmented ? Streams::kAugmented : Streams::kClean, draw_).input);
+  }
+  if (config_.augment_actor && CriticStreams(config_) == Streams::kBoth) {
+    const int half = config_.batch_size / 2;
+    features =
+        at::cat({lesson.Rows(lesson.features, 1).slice(0, 0, half), features.slice(0, half)});
   }
   const ActionSample sample = policy_.head()(features, now.state, noise, /*learning=*/true);
   const Tensor value = Value(critic_(features, now.state, sample.action));

@@ -22,12 +22,16 @@ def play(client: PolicyClient, seed: int) -> dict[str, Any]:
     from robosuite.utils.camera_utils import get_real_depth_map
 
     np.random.seed(seed)
-    turns = any(part["kind"] == "turn" for part in client.card["rig"]["actions"])
-    controller = "OSC_POSE" if turns else "OSC_POSITION"
+    turns = [part["step"] for part in client.card["rig"]["actions"] if part["kind"] == "turn"]
+    controller = robosuite.load_controller_config(
+        default_controller="OSC_POSE" if turns else "OSC_POSITION"
+    )
+    controller["output_max"][3:] = 3 * turns
+    controller["output_min"][3:] = 3 * [-turn for turn in turns]
     env = robosuite.make(
         client.card["run"]["task"].removeprefix("robosuite/"),
         robots="Panda",
-        controller_configs=robosuite.load_controller_config(default_controller=controller),
+        controller_configs=controller,
         reward_shaping=True,
         horizon=HORIZON,
         hard_reset=False,

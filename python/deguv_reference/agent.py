@@ -126,11 +126,17 @@ class Agent(nn.Module):
         pair = take(draws.shift, len(seen.depth), 4).chunk(2, 1)[later]
         return Observation(*(augmentations.shift(x, pair, pad) for x in (seen.colour, seen.depth)))
 
-    def views(self, seen: Observation, streams: list[bool], draws: ViewDraws) -> Streams:
-        """The encoder's input for each stream."""
-        c = self.config
+    def unit(self, seen: Observation) -> tuple[Tensor, Tensor]:
+        """Colour from 0 to 1, and encoded depth."""
         dtype = self.temperature["log_alpha"].dtype
-        colour, depth = seen.colour.to(dtype) / 255, encode_depth(seen.depth, c).to(dtype)
+        return seen.colour.to(dtype) / 255, encode_depth(seen.depth, self.config).to(dtype)
+
+    def views(
+        self, seen: Observation, streams: list[bool], draws: ViewDraws
+    ) -> tuple[Streams, Tensor]:
+        """The encoder's input for each stream, and the clean picture's mask."""
+        c = self.config
+        colour, depth = self.unit(seen)
         mask = self.masker(colour, depth)
         views = []
         crops = take(draws.crop, len(streams) * len(colour), 2).chunk(len(streams))
@@ -148,13 +154,13 @@ class Agent(nn.Module):
             if c.encoder_input != "colour":
                 view = depth if c.encoder_input == "depth" else torch.cat([view, depth], 2)
             views.append(augmentations.crop(view, corners, c))
-        return views
+        return views, mask
 
     def view(
         self, seen: Observation, stream: bool, draws: ViewDraws, later: bool = False
     ) -> Tensor:
         with torch.no_grad():
-            return self.views(self.shifted(seen, draws, later), [stream], draws)[0]
+            return self.views(self.shifted(seen, draws, later), [stream], draws)[0][0]
 
     def value(self, both: Tensor) -> Tensor:
         least = self.config.critic_reduction == "min"
@@ -163,7 +169,7 @@ class Agent(nn.Module):
     def td_target(self, batch: Batch, draws: Draws) -> tuple[Tensor, Tensor]:
         """The critic's target, and the next state's features."""
         seen = self.shifted(batch.next, draws.critic, later=True)
-        view = self.views(seen, [self.config.augment_next], draws.next)[0]
+        view = self.views(seen, [self.config.augment_next], draws.next)[0][0]
         features = self.encoder(view)
         action, log_probability = self.actor(features, batch.next_state, draws.noise.chunk(2, 1)[0])
         slow = features if self.target_encoder is None else self.target_encoder(view)
@@ -186,11 +192,17 @@ class Agent(nn.Module):
         self.critic.requires_grad_(True)
         return auxiliary.attended(gradient, self.config.sgqn_quantile)
 
+    def mask_prior(self, mask: Tensor, seen: Observation, draws: ViewDraws) -> Tensor:
+        other = Observation(seen.colour, seen.depth.roll(1, 0))
+        now, then = (self.unit(self.shifted(each, draws))[1] for each in (seen, other))
+        moved = now - then > 0.0155 * self.config.depth_scale
+        return torch.where(moved, 24 * (1 - mask).square(), mask).mean()
+
     def critic_loss(
         self, batch: Batch, draws: Draws, target: Tensor, kept: Tensor | None
     ) -> tuple[Tensor, Streams, Streams]:
         """The loss, and each stream's view and features. `kept` is what SGQN attends to."""
-        views = self.views(self.shifted(batch.now, draws.critic), self.streams, draws.critic)
+        views, mask = self.views(self.shifted(batch.now, draws.critic), self.streams, draws.critic)
         features = [self.encoder(view) for view in views]
         values = [self.critic(each, batch.state, batch.action) for each in features]
         loss = torch.stack([(both - target).square().mean(0).sum() for both in values]).mean()
@@ -200,6 +212,8 @@ class Agent(nn.Module):
                 self.encoder(views[0].where(kept, fill)), batch.state, batch.action
             )
             loss = loss + self.config.sgqn_consistency * (filled - values[0]).square().mean(0).sum()
+        if self.config.mask_prior > 0:
+            loss = loss + self.config.mask_prior * self.mask_prior(mask, batch.now, draws.critic)
         return loss, [view.detach() for view in views], features
 
     def actor_loss(self, batch: Batch, draws: Draws, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -304,7 +318,8 @@ class Agent(nn.Module):
 
         features = [each.detach() for each in features]
         if self.updates % c.actor_every == 0:
-            self.update_actor(batch, draws, features[0])
+            half = len(batch.action) // 2 if c.augment_actor else 0
+            self.update_actor(batch, draws, torch.cat([features[-1][:half], features[0][half:]]))
         if due and not joins:
             kept = self.attended(views[0], batch) if explains else None
             self.losses["auxiliary"] = self.auxiliary_loss(

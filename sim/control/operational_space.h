@@ -21,7 +21,9 @@ class OperationalSpace final : public Controller {
   static int ActionSize(const Config& config) { return config.controller == "osc_pose" ? 6 : 3; }
 
   OperationalSpace(Arm arm, const HandSettings& hand, const Config& config)
-      : arm_(std::move(arm)), hand_(hand), action_size_(ActionSize(config)) {}
+      : arm_(std::move(arm)), hand_(hand), action_size_(ActionSize(config)) {
+    hand_.longest_turn *= config.turn_share;
+  }
 
   [[nodiscard]] int action_size() const override { return action_size_; }
   [[nodiscard]] std::vector<ActionPart> Parts() const override;
@@ -33,7 +35,7 @@ class OperationalSpace final : public Controller {
 
  private:
   Arm arm_;
-  const HandSettings hand_;
+  HandSettings hand_;
   const int action_size_;
   Arm::Joints posture_;
   Eigen::Vector3d goal_position_;

@@ -48,6 +48,7 @@ TEST(ConfigTest, MistakesAreNamed) {
                 {"{preset: paper, image_size: 10}", "too small for encoder layer 3"},
                 {"encoder_strides: [1]", "one number each"},
                 {"masker_kernels: [2, 1]", "must be odd"},
+                {"{algorithm: svea, mask_prior: 1}", "mask_prior needs a masker"},
                 {"frames: 0", "frames or minutes"},
                 {"strong_augmentation: none", "needs a strong_augmentation"},
                 {"crop: 4", "both move the picture"},
@@ -104,13 +105,24 @@ TEST(ConfigTest, APartBringsItsOwnSizesAndATaskCannotChangeAnAlgorithmsParts) {
 }
 
 TEST(ConfigTest, WhatAnEarlierReleaseStoredKeepsItsMeaningWhateverThePresetIsNow) {
-  const Config then{.preset = "paper"};
-  std::string stored;
-  for (const ConfigKey& key : ConfigKeys()) {
-    if (key.age != ConfigKey::kLater) absl::StrAppend(&stored, key.name, ": ", key.Get(then), "\n");
+  for (const auto& [age, preset] : {std::pair(ConfigKey::kFirst, "paper"),
+                                    {ConfigKey::kFirst, "quick"},
+                                    {ConfigKey::kLater, "quick"}}) {
+    const Config then{.preset = preset};
+    std::string stored;
+    for (const ConfigKey& key : ConfigKeys()) {
+      if (key.age <= age) absl::StrAppend(&stored, key.name, ": ", key.Get(then), "\n");
+    }
+    EXPECT_EQ(ToYaml(MakeConfig(ParseSettings(stored).value(), {.always = "setup: dmc"}).value()),
+              ToYaml(then));
   }
-  EXPECT_EQ(ToYaml(MakeConfig(ParseSettings(stored).value(), {.always = "setup: dmc"}).value()),
-            ToYaml(then));
+}
+
+TEST(ConfigTest, TheMaskPriorIsOnOnlyWhereDepthIsSteady) {
+  EXPECT_GT(TestConfig().mask_prior, 0);
+  for (const char* yaml : {"camera_shift: 0.01", "depth_noise: 1", "train_mode: clutter",
+                           "algorithm: madi", "encoder_input: depth", "preset: paper"})
+    EXPECT_EQ(TestConfig(yaml).mask_prior, 0) << yaml;
 }
 
 TEST(TableTest, GainsColumnsAndIgnoresARowInProgress) {

@@ -91,6 +91,27 @@ TEST(AgentTest, EvaluationWeightsAreTheMeanSoFar) {
       bench.agent.EvaluationWeights().at("encoder.conv0.weight").allclose(sum / 4, 0, 1e-6));
 }
 
+TEST(AgentTest, ThePriorKeepsWhatMovesAndHidesWhatIsAsNearButStill) {
+  Bench bench("masker_learning_rate: 0.01");
+  // A floor that slopes from 0.7 m to 1.3 m, and a small box that wanders 5 cm above it.
+  Episode episode = NoiseEpisode(kLayout, 50, 1);
+  const Tensor depth = at::from_blob(episode.depth.data(), {51, 32, 32}, at::kShort);
+  const Tensor floor = at::linspace(1300, 700, 32).unsqueeze(1).to(at::kShort);
+  depth.copy_(floor);
+  Random random(1);
+  for (int i = 0; i < depth.size(0); ++i) {
+    const int top = 4 + random.Below(22);
+    depth[i].narrow(0, top, 2).narrow(1, 4 + random.Below(22), 2).sub_(50);
+  }
+  bench.replay.Add(episode);
+  bench.Update(400);
+  Policy policy(bench.config, kLayout, {});
+  ASSERT_OK(policy.Load(bench.agent.ActingWeights()));
+  const Tensor mask = policy.Mask({.depth = depth.unsqueeze(1)}).squeeze(1);
+  EXPECT_GT(mask.masked_select(depth < floor).mean().item<float>(), 0.7);
+  EXPECT_LT(mask.masked_select(depth == floor).mean().item<float>(), 0.1);
+}
+
 TEST(AgentTest, NoSeedStartsWithASaturatedMask) {
   at::manual_seed(1);
   const Observation seen{.depth = at::randint(300, 3000, {4, 1, 32, 32}, at::kShort)};

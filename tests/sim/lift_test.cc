@@ -37,6 +37,16 @@ TEST(LiftTest, PositionControlIsPoseControlWithoutTurns) {
   EXPECT_EQ(pose->Positions(), position->Positions());
 }
 
+TEST(LiftTest, TurnShareScalesTurnsAlone) {
+  const auto whole = MakeLift();
+  const auto quarter = MakeLift({{"turn_share", "0.25"}});
+  ASSERT_OK(whole->Reset(1, 0));
+  ASSERT_OK(quarter->Reset(1, 0));
+  whole->Step(std::vector<float>{0.5, -1, 0.2, 0.25, -0.125, 0.25, 1});
+  quarter->Step(std::vector<float>{0.5, -1, 0.2, 1, -0.5, 1, 1});
+  EXPECT_EQ(whole->Positions(), quarter->Positions());
+}
+
 TEST(LiftTest, ReportsDivergenceAndRecoversAtTheNextReset) {
   const auto lift = MakeLift();
   ASSERT_OK(lift->Reset(1, 0));
