@@ -93,7 +93,7 @@ TEST(AgentTest, EvaluationWeightsAreTheMeanSoFar) {
 
 TEST(AgentTest, ThePriorKeepsWhatMovesAndHidesWhatIsAsNearButStill) {
   Bench bench("masker_learning_rate: 0.01");
-  // A floor that slopes from 0.7 m to 1.3 m, and a small box that wanders 5 cm above it.
+  // A floor that slopes from 0.7 m to 1.3 m, and a bar that wanders 5 cm above it.
   Episode episode = NoiseEpisode(kLayout, 50, 1);
   const Tensor depth = at::from_blob(episode.depth.data(), {51, 32, 32}, at::kShort);
   const Tensor floor = at::linspace(1300, 700, 32).unsqueeze(1).to(at::kShort);
@@ -101,7 +101,7 @@ TEST(AgentTest, ThePriorKeepsWhatMovesAndHidesWhatIsAsNearButStill) {
   Random random(1);
   for (int i = 0; i < depth.size(0); ++i) {
     const int top = 4 + random.Below(22);
-    depth[i].narrow(0, top, 2).narrow(1, 4 + random.Below(22), 2).sub_(50);
+    depth[i].narrow(0, top, 2).narrow(1, 4 + random.Below(4), 20).sub_(50);
   }
   bench.replay.Add(episode);
   bench.Update(400);
