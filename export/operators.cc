@@ -159,7 +159,7 @@ void AddElementRules(Rules& rules) {
                                         {"sin", "Sin"},
                                         {"sqrt", "Sqrt"},
                                         {"tanh", "Tanh"}})
-    rules[name] = [kind](const Op& op) { return op.Add(kind, {op.In(0)}); };
+    rules[name] = [kind = kind](const Op& op) { return op.Add(kind, {op.In(0)}); };
   for (const auto& [name, kind] : Names{{"add", "Add"},
                                         {"clamp_max", "Min"},
                                         {"clamp_min", "Max"},
@@ -169,7 +169,7 @@ void AddElementRules(Rules& rules) {
                                         {"mul", "Mul"},
                                         {"pow", "Pow"},
                                         {"sub", "Sub"}}) {
-    rules[name] = [kind](const Op& op) {
+    rules[name] = [kind = kind](const Op& op) {
       op.Require(!op.Has(2) || op[2].isScalar());
       return op.Add(kind, {op.In(0), op.Scaled(op.In(1), 2)});
     };
@@ -179,7 +179,7 @@ void AddElementRules(Rules& rules) {
                                         {"gt", "Greater"},
                                         {"le", "LessOrEqual"},
                                         {"lt", "Less"}}) {
-    rules[name] = [kind](const Op& op) {
+    rules[name] = [kind = kind](const Op& op) {
       return op.Add(kind, {op.graph.As(op[0], at::kFloat), op.graph.As(op[1], at::kFloat)});
     };
   }
