@@ -99,8 +99,8 @@ absl::Status Record(const Path& path, const std::string& yaml) {
       record[absl::StrCat(update, "/statistic/", name)] = at::scalar_tensor(value, at::kFloat);
   }
   std::erase_if(record, [](const auto& entry) {
-    return absl::StrContains(entry.first, "/adam/") ||
-           absl::StrContains(entry.first, kEvaluationPrefix);
+    const auto names = [&](std::string_view part) { return absl::StrContains(entry.first, part); };
+    return (names("/adam/") && !names(".conv")) || names(kEvaluationPrefix);
   });
   return WriteFileAtomically(path, Serialise({.tensors = record}));
 }

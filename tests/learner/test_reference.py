@@ -79,6 +79,15 @@ def read_input(given):
     return Batch(*seen, *numbers), Draws(*views, given["noise"], given["fill"])
 
 
+def load_moments(agent, state):
+    """Only the convolutions' are recorded. The others' accumulate on their own, and are checked."""
+    for name, optimiser in agent.optimisers.items():
+        for ours, theirs in ("mean", "exp_avg"), ("square", "exp_avg_sq"):
+            for key, moment in from_deguv(section(state, f"adam/{name}/{ours}/")).items():
+                if moments := optimiser.state.get(agent.groups[name][key]):
+                    moments[theirs].copy_(moment)
+
+
 def replay_updates(values, tmp_path, environment=None):
     """Yields, for each recorded update, the reference after making it, and the record of it."""
     values = {"overlay_images": 8, "precision": "fp32"} | values
@@ -89,9 +98,11 @@ def replay_updates(values, tmp_path, environment=None):
     sizes = record["0/input/state"].shape[1], record["0/input/action"].shape[1]
     agent = Agent(load_settings(DEGUV, settings(**values)), *sizes, record["overlays"])
     for update in range(5):
-        # Each update starts from our weights, so that one's rounding is not charged to the next.
-        before = from_deguv(section(record, f"{update}/before/"))
-        agent.load_state_dict({name: before[name] for name in agent.state_dict()})
+        # Each update starts from our state, so that one's rounding is not charged to the next.
+        before = section(record, f"{update}/before/")
+        weights = from_deguv(before)
+        agent.load_state_dict({name: weights[name] for name in agent.state_dict()})
+        load_moments(agent, before)
         agent.gradients, agent.losses = {}, {}
         agent.update(*read_input(section(record, f"{update}/input/")))
         yield agent, section(record, f"{update}/")
