@@ -1,6 +1,6 @@
 #include "actor/mask_tally.h"
 
-#include <numeric>
+#include <algorithm>
 
 namespace deguv {
 namespace {
@@ -31,15 +31,23 @@ void MaskTally::Add(const MaskTally& other) {
 }
 
 proto::MaskScore MaskTally::Shares() const {
+  using enum Subject;
   using proto::MaskScore;
   MaskScore score;
-  score.set_coverage(std::reduce(kept_.begin(), kept_.end(), 0.0) /
-                     std::reduce(seen_.begin(), seen_.end(), 0.0));
-  constexpr std::array kSetters = {&MaskScore::set_background, &MaskScore::set_robot,
-                                   &MaskScore::set_objects};
-  for (size_t i = 0; i < seen_.size(); ++i) {
-    if (seen_[i] > 0) (score.*kSetters[i])(static_cast<double>(kept_[i]) / seen_[i]);
-  }
+  const auto set = [&](void (MaskScore::*setter)(double), std::initializer_list<Subject> subjects) {
+    double seen = 0;
+    double kept = 0;
+    for (const Subject subject : subjects) {
+      seen += seen_[static_cast<size_t>(subject)];
+      kept += kept_[static_cast<size_t>(subject)];
+    }
+    if (seen > 0) (score.*setter)(kept / seen);
+  };
+  set(&MaskScore::set_coverage, {kBackground, kRobot, kObject, kGripper});
+  set(&MaskScore::set_background, {kBackground});
+  set(&MaskScore::set_robot, {kRobot, kGripper});
+  set(&MaskScore::set_gripper, {kGripper});
+  set(&MaskScore::set_objects, {kObject});
   return score;
 }
 

@@ -17,7 +17,7 @@ class MaskTally {
   [[nodiscard]] proto::MaskScore Shares() const;
 
  private:
-  std::array<int64_t, 3> seen_{}, kept_{};  // By Subject.
+  std::array<int64_t, 4> seen_{}, kept_{};  // By Subject.
 };
 
 // As ModeScore has it.

@@ -14,8 +14,7 @@ class Eval final : public Command {
  public:
   void Declare(Flags& flags) override {
     flags.Required("RUN", run_, "The run directory, or a file from `deguv export`");
-    flags.List("--modes", modes_,
-               "Modes to score, or all; by default those of the task's benchmark");
+    flags.List("--modes", modes_, "Modes to score, or all; by default the run's final_modes");
     flags.Number("--episodes", episodes_, 1, 10'000,
                  "Episodes per mode; by default the run's final_episodes");
     flags.Text("--appearances", appearances_, "test or validation; by default the run's");

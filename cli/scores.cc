@@ -15,9 +15,12 @@ using Pictures = std::map<std::string, std::string>;  // By mode.
 
 std::optional<double> RetentionOf(const proto::Evaluation& evaluation) {
   std::map<std::string, double> returns;
-  for (const proto::ModeScore& score : evaluation.modes())
+  std::optional<double> success;
+  for (const proto::ModeScore& score : evaluation.modes()) {
     returns[score.mode()] = score.mean_return();
-  return Retention(returns);
+    if (score.mode() == "train" && score.has_success()) success = score.success();
+  }
+  return Retention(returns, success);
 }
 
 Json OrNull(bool has, double value) { return has ? Json(value) : Json(); }
@@ -31,6 +34,7 @@ Json DescribeMode(const proto::ModeScore& score, const std::string& pictures) {
   if (const proto::MaskScore& mask = score.mask(); score.has_mask()) {
     json["mask"] = {{"coverage", mask.coverage()},
                     {"robot", OrNull(mask.has_robot(), mask.robot())},
+                    {"gripper", OrNull(mask.has_gripper(), mask.gripper())},
                     {"objects", OrNull(mask.has_objects(), mask.objects())},
                     {"background", OrNull(mask.has_background(), mask.background())}};
   }
@@ -43,6 +47,8 @@ std::string MaskNote(const proto::ModeScore& score) {
   std::string note = absl::StrFormat("In %s the mask keeps %.0f%% of the picture", score.mode(),
                                      100 * mask.coverage());
   if (mask.has_robot()) absl::StrAppendFormat(&note, ", %.0f%% of the robot", 100 * mask.robot());
+  if (mask.has_gripper())
+    absl::StrAppendFormat(&note, ", %.0f%% of its gripper", 100 * mask.gripper());
   if (mask.has_objects())
     absl::StrAppendFormat(&note, ", %.0f%% of the objects", 100 * mask.objects());
   return note + ".\n";

@@ -82,7 +82,8 @@ absl::Status TrainingRun::Open(int& actors, const Network& network, const std::s
   };
   if (std::error_code unknown; std::filesystem::exists(directory_, unknown))
     RETURN_IF_ERROR(claim());
-  if (NamesPictures(config)) RETURN_IF_ERROR(experiment_.TryModes(task->modes).status());
+  if (NamesPictures(config))
+    RETURN_IF_ERROR(experiment_.TryModes(experiment_.FinalModes()).status());
   ASSIGN_OR_RETURN(const Compute compute, ChooseCompute(config));
   if (actors == 0) actors = DefaultActors(config, task->horizon, compute);
   RETURN_IF_ERROR(CheckActorMemory(config, task->LayoutFor(config), task->horizon, actors));

@@ -45,6 +45,7 @@ struct Config {
   int eval_episodes = 10;
   std::string eval_modes = "all";
   int final_episodes = 100;
+  std::string final_modes = "usual";
   double scored_share = 0;
   bool sampled_evaluation = false;
   std::string appearances = "test";
@@ -184,7 +185,7 @@ absl::StatusOr<Settings> ParseSettings(const std::string& yaml);
 // The defaults and the settings alone, unchecked: enough to tell the task, preset and algorithm.
 absl::StatusOr<Config> NamedConfig(const Settings& settings);
 
-// What a task changes in every preset, and then in `quick` alone. Both are YAML.
+// What a task changes in every preset, and then in `quick` and `fast` alone. Both are YAML.
 struct TaskSettings {
   std::string always, quick;
 };

@@ -12,8 +12,6 @@ namespace {
 
 using Figures = std::vector<Figure>;
 
-constexpr double kLeastSuccess = 0.1;
-
 auto RowOf(const Figure& figure) { return std::tuple(figure.task, figure.method, figure.source); }
 auto CellOf(const Figure& figure) {
   return std::tuple(figure.measure, figure.method, figure.source, figure.mode);
@@ -71,13 +69,12 @@ Figure Pool(const Figures& alike) {
 void AppendRetention(const Figures& row, Figures& figures) {
   Figures returns;
   std::map<std::string, double> by_mode;
+  std::optional<double> success;
   for (const Figure& figure : row) {
-    // A policy that has learned nothing does as badly in every mode, and so seems to keep it all.
-    if (figure.measure == "success" && figure.mode == "train" && figure.value < kLeastSuccess)
-      return;
+    if (figure.measure == "success" && figure.mode == "train") success = figure.value;
     if (figure.measure == "return") by_mode[figure.mode] = returns.emplace_back(figure).value;
   }
-  const std::optional<double> mean = Retention(by_mode);
+  const std::optional<double> mean = Retention(by_mode, success);
   if (!mean) return;
   const auto append = [&](const std::string& mode, double value) {
     Figure& figure = figures.emplace_back(returns.front());

@@ -49,6 +49,7 @@ absl::StatusOr<std::optional<Scores>> ReadScores(const Path& folder, const Confi
       for (const auto& [measure, place] : {std::pair("success", "/success"),
                                            {"coverage", "/mask/coverage"},
                                            {"robot", "/mask/robot"},
+                                           {"gripper", "/mask/gripper"},
                                            {"objects", "/mask/objects"}}) {
         const nlohmann::json::json_pointer pointer(place);
         if (score.contains(pointer) && !score[pointer].is_null())
@@ -102,8 +103,9 @@ class Reader {
     ASSIGN_OR_RETURN(const TaskInfo* task,
                      Within(folder.string(), FindTask(run.config.task, pack)));
     run.task = IsTaskFile(task->name) ? NameOfFile(*task) : task->name;
-    run.modes = task->modes;
-    run.departures = Departures({run.config, task});
+    const Experiment experiment{run.config, task};
+    run.modes = experiment.FinalModes();
+    run.departures = Departures(experiment);
     ASSIGN_OR_RETURN(run.scores, ReadScores(folder, run.config));
     ASSIGN_OR_RETURN(run.training, ReadTable(folder / "training.csv"));
     ASSIGN_OR_RETURN(run.validation, ReadTable(folder / "evaluation.csv"));

@@ -16,7 +16,7 @@ struct Run {
   Path folder;
   Config config;
   std::string task;  // Task files of one name and different contents get different names.
-  std::vector<std::string> modes;  // The task's usual ones, in order.
+  std::vector<std::string> modes;  // Of the closing evaluation, in order.
   Settings departures;
   // Those as " key=value": the ones that all runs of its suite have, and the rest.
   std::string shared, variant;

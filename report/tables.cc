@@ -18,13 +18,14 @@ struct Measure {
   bool major;
 };
 
-constexpr std::array<Measure, 7> kMeasures = {{
+constexpr std::array<Measure, 8> kMeasures = {{
     {"return", "Return", 1, 1, true},
     {"retention", "Retention", 1, 3, true},
     {"iqm", "Interquartile mean return, with its 95% bootstrap interval", 1, 1, false},
     {"success", "Success, %", 100, 0, false},
     {"coverage", "Share of the picture that the mask keeps, %", 100, 0, false},
     {"robot", "Share of the robot that the mask keeps, %", 100, 0, false},
+    {"gripper", "Share of the gripper that the mask keeps, %", 100, 0, false},
     {"objects", "Share of the objects that the mask keeps, %", 100, 0, false},
 }};
 

@@ -39,8 +39,8 @@ struct Outcome {
 };
 
 // What a pixel shows, for scoring masks. The robot is the moving bodies of a mechanism that has
-// actuators, and the objects are all else that moves.
-enum class Subject : uint8_t { kBackground, kRobot, kObject };
+// actuators, and the objects are all else that moves. A task may tell its robot's gripper apart.
+enum class Subject : uint8_t { kBackground, kRobot, kObject, kGripper };
 
 // In the world.
 struct HandPose {

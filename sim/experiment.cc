@@ -36,7 +36,7 @@ absl::StatusOr<std::map<std::string, std::string>> Experiment::TryModes(
 
 absl::StatusOr<std::vector<std::string>> Experiment::ChooseModes(
     const std::vector<std::string>& typed) const {
-  if (typed.empty()) return task->modes;
+  if (typed.empty()) return FinalModes();
   if (typed.size() == 1 && absl::EqualsIgnoreCase(typed[0], "all")) return task->AllModes();
   std::vector<std::string> modes;
   for (const std::string& name : typed) {

@@ -13,7 +13,10 @@ struct Experiment {
   // Returns where each one's come from.
   [[nodiscard]] absl::StatusOr<std::map<std::string, std::string>> TryModes(
       const std::vector<std::string>& modes) const;
-  // The modes that were typed, in the task's spelling. None means its usual ones, and "all" all.
+  [[nodiscard]] std::vector<std::string> FinalModes() const {
+    return config.final_modes == "all" ? task->AllModes() : task->modes;
+  }
+  // The modes that were typed, in the task's spelling. None means the final ones, and "all" all.
   [[nodiscard]] absl::StatusOr<std::vector<std::string>> ChooseModes(
       const std::vector<std::string>& typed) const;
   [[nodiscard]] Appearances appearances() const {

@@ -123,7 +123,9 @@ class MujocoEnvironment final : public Environment {
     for (const Part& part : PartsOf(*parts_.scene.models.visual)) {
       const bool robot = robots.contains(model()->body_rootid[part.body]) &&
                          std::ranges::count(parts_.held_objects, part.body) == 0;
+      const bool gripper = std::ranges::count(parts_.gripper_bodies, part.body) > 0;
       subjects.push_back(!Moves(*model(), part.body) ? Subject::kBackground
+                         : gripper                   ? Subject::kGripper
                          : robot                     ? Subject::kRobot
                                                      : Subject::kObject);
     }

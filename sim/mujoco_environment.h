@@ -39,6 +39,7 @@ struct EnvironmentParts {
   std::vector<std::unique_ptr<Controller>> controllers;
   Mode mode;
   std::vector<int> held_objects;  // Bodies that are fixed to a robot, and are no part of it.
+  std::vector<int> gripper_bodies;
   int camera = 0;
   float aspect = 1;       // See Camera.
   int physics_steps = 1;  // Per control step.

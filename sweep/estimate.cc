@@ -71,7 +71,8 @@ absl::StatusOr<Cost> Estimator::Estimate(const PlannedRun& run, const Path& fold
   const double done = curves.rows.empty() ? 0 : Scalars(curves.rows.back())["frames"];
 
   const double late = snapshots(frames) * config.scored_share;
-  const double scored = std::max(1.0, late) * config.final_episodes * modes * task->horizon;
+  const double scored = std::max(1.0, late) * config.final_episodes *
+                        run.experiment.FinalModes().size() * task->horizon;
   const double held = std::min<double>(config.replay_capacity, frames / config.action_repeat);
   return Cost{.seconds = std::max(0.0, seconds_for(frames) - seconds_for(done)) +
                          scored * per_frame / cores_,

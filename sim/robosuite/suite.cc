@@ -49,6 +49,10 @@ MadeEnvironment Make(const Definition& definition, const Config& config,
   RETURN_IF_ERROR(definition.equip(options, parts));
   for (int arm = 0; arm < (definition.two_arms ? 2 : 1); ++arm)
     Panda(*parts.model, arm).AddControllers(config, parts);
+  for (int body = 0; body < parts.model->nbody; ++body) {
+    if (NameOf(*parts.model, mjOBJ_BODY, body).starts_with("gripper"))
+      parts.gripper_bodies.push_back(body);
+  }
   Tabletop tabletop{RolesIn(*scene->models.visual, definition.roles), kHorizon,
                     definition.vigen_scenes, definition.textures};
   if (definition.vigen_room && config.room == "rl_vigen")

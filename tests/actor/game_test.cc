@@ -169,6 +169,10 @@ TEST(EvaluationTest, AMaskKeepsWhatExceedsATenthOfItsLargestValue) {
   EXPECT_EQ(tally.Shares().robot(), 1.0 / 4);
   EXPECT_EQ(tally.Shares().background(), 2.0 / 4);
   EXPECT_FALSE(tally.Shares().has_objects());
+  EXPECT_FALSE(tally.Shares().has_gripper());
+  tally.Count(frame, at::ones(4), std::array{Subject::kGripper});
+  EXPECT_EQ(tally.Shares().gripper(), 1);
+  EXPECT_EQ(tally.Shares().robot(), 3.0 / 6);
 }
 
 TEST(EvaluationTest, TheRobotAndTheObjectsAreToldApart) {
@@ -188,7 +192,8 @@ TEST(EvaluationTest, TheRobotAndTheObjectsAreToldApart) {
       const auto shows = [&](size_t id) { return id < subjects.size() && subjects[id] == subject; };
       return static_cast<double>(std::ranges::count_if(frame.geoms, shows)) / frame.pixels();
     };
-    EXPECT_THAT(share(Subject::kRobot),
+    EXPECT_EQ(share(Subject::kGripper) > 0.01, task.name == "robosuite/Lift") << name;
+    EXPECT_THAT(share(Subject::kRobot) + share(Subject::kGripper),
                 testing::AllOf(testing::Ge(shares[0]), testing::Le(shares[1])))
         << name;
     EXPECT_THAT(share(Subject::kObject),
@@ -198,8 +203,11 @@ TEST(EvaluationTest, TheRobotAndTheObjectsAreToldApart) {
 }
 
 TEST(EvaluationTest, RetentionIsTheMeanRatioToTrain) {
-  EXPECT_EQ(Retention({{"easy", 300}}), std::nullopt);
-  EXPECT_EQ(Retention({{"easy", 300}, {"train", 400}, {"hard", 100}}), 0.5);
+  EXPECT_EQ(Retention({{"easy", 300}}, {}), std::nullopt);
+  const std::map<std::string, double> returns = {{"easy", 300}, {"train", 400}, {"hard", 100}};
+  EXPECT_EQ(Retention(returns, {}), 0.5);
+  EXPECT_EQ(Retention(returns, 0.1), 0.5);
+  EXPECT_EQ(Retention(returns, 0.09), std::nullopt);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from program import checkpoint, run, run_json, settings, toy, trained_past
+from program import briefly, checkpoint, rows, run, run_json, settings, toy, trained_past
 
 
 def test_a_short_lift_run_reports_every_mode(tmp_path):
@@ -19,9 +19,29 @@ def test_a_short_lift_run_reports_every_mode(tmp_path):
     assert summary["proprioception"] is False
     returns = {mode: score["return"] for mode, score in summary["modes"].items()}
     assert list(returns) == ["train", "easy", "medium", "hard"]
-    assert summary["retention"] == pytest.approx((sum(returns.values()) / returns["train"] - 1) / 3)
+    assert (summary["modes"]["train"]["success"], summary["retention"]) == (0, None)
+    assert 0 <= summary["modes"]["train"]["mask"]["gripper"] <= 1
     again = run_json("eval", folder, "--modes", "HARD", "--episodes", 1)
     assert (again["modes"], again["retention"]) == ({"hard": summary["modes"]["hard"]}, None)
+
+
+def test_the_closing_evaluation_and_the_report_can_cover_every_mode(tmp_path):
+    summary = run_json("train", "--run-dir", tmp_path / "run", *briefly(final_modes="all"))
+    assert list(summary["modes"])[4:] == ["cam-easy", "cam-hard", "depth-noise", "clutter"]
+    run_json("report", tmp_path / "run", "--out", tmp_path / "r.html")
+    reported = {
+        row["mode"]: float(row["value"])
+        for row in rows(tmp_path / "r.csv")
+        if (row["measure"], row["source"]) == ("return", "finished")
+    }
+    returns = {mode: score["return"] for mode, score in summary["modes"].items()}
+    assert reported == pytest.approx(returns, rel=1e-4)
+
+
+def test_retention_is_the_mean_share_of_the_return_in_train(tmp_path):
+    summary = run_json("train", "--run-dir", tmp_path, *briefly(task="dmc/cartpole-balance"))
+    train, *others = (score["return"] for score in summary["modes"].values())
+    assert summary["retention"] == pytest.approx(sum(others) / len(others) / train)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
