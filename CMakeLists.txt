@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(deguv VERSION 0.4.0 LANGUAGES CXX)
+project(deguv VERSION 0.5.0 LANGUAGES CXX)
 
 option(DEGUV_CUDA "Compile the CUDA kernels and link LibTorch's CUDA libraries" OFF)
 set(DEGUV_BUNDLE "" CACHE PATH "For the GPU bundle: the folder of pip's torch package")

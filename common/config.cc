@@ -44,8 +44,8 @@ absl::StatusOr<Settings> Overrides(const Settings& settings, const TaskSettings&
   ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
   Settings all;
   const auto algorithm = std::ranges::find(Algorithms(), named.algorithm, &Algorithm::name);
-  for (const std::string& yaml :
-       {task.always, named.preset == "quick" ? task.quick : "", algorithm->parts}) {
+  const bool small = named.preset == "quick" || named.preset == "fast";
+  for (const std::string& yaml : {task.always, small ? task.quick : "", algorithm->parts}) {
     ASSIGN_OR_RETURN(const Settings part, ParseSettings(yaml));
     all.insert(all.end(), part.begin(), part.end());
   }

@@ -64,6 +64,16 @@ auxiliary_own_step: false
 auxiliary_weight: 0.005
 )";
 
+// On a GPU a small update costs its launches, whatever the batch. The window keeps 13 actors busy.
+constexpr const char* kFast = R"(
+frames: 320000
+eval_every: 40000
+credit_window: 1500
+random_transitions: 4000
+batch_size: 256
+update_ratio: 0.25
+)";
+
 // What the MaDi authors' two programs share.
 constexpr const char* kMaDi = R"(
 eval_episodes: 20
@@ -121,24 +131,31 @@ target_encoder_rate: 0.005
 )";
 
 // Conditions that many rules share.
+#define QUICK "preset=quick,fast "
 #define PAPERS "preset=paper,authors "
 #define ROBOSUITE PAPERS "setup=robosuite "
 #define MADI PAPERS "setup=dmc,ur5 "
 #define DMC PAPERS "setup=dmc "
 #define UR5 PAPERS "setup=ur5 "
-#define PLAIN_LIFT                                                                                \
-  "preset=quick task=robosuite/Lift train_mode=train depth_noise=0 camera_shift=0 camera_turn=0 " \
-  "camera_zoom=0 "
+#define STEADY QUICK "train_mode=train depth_noise=0 camera_shift=0 camera_turn=0 camera_zoom=0 "
+#define STEADY_LIFT STEADY "task=robosuite/Lift,robosuite/LiftRed "
+#define STEADY_PANDA                                                                     \
+  STEADY                                                                                 \
+      "task=robosuite/Lift,robosuite/LiftRed,robosuite/Door,robosuite/NutAssemblyRound," \
+      "robosuite/TwoArmPegInHole "
 
 // clang-format off
 const std::vector<Rule> kRules = {
-  {"preset=quick", kQuick},
-  {"preset=quick algorithm=rad,soda", "{image_size: 36, crop: 4, shift: 0}"},
-  {"preset=quick algorithm=simgrl", "{frame_stack: 3, separate_layers: 1, encoder_channels: [8, 32], overlay_speed: 2}"},
-  {"preset=quick encoder=vit", "{vit_patch: 4, vit_width: 32, vit_blocks: 2, vit_heads: 2}"},
-  {"preset=quick auxiliary_loss=soda", "{soda_batch_size: 64, soda_width: 64}"},
-  {"preset=quick auxiliary_loss=sgqn", "{sgqn_channels: [16, 16, 8], sgqn_quantile: 0.9}"},
-  {"preset=quick head=drqv2", "{actor_starts_still: true, noise_start: 0.6, noise_end: 0.2, noise_transitions: 20000}"},
+  {QUICK, kQuick},
+  {"preset=fast", kFast},
+  {"preset=fast task=robosuite/Lift", "controller: osc_pose"},
+  {QUICK "task=robosuite/LiftRed", "{strong_augmentation: overlay, overlay_weight: 0.5}"},  // Recolouring would hide which cube is red.
+  {QUICK "algorithm=rad,soda", "{image_size: 36, crop: 4, shift: 0}"},
+  {QUICK "algorithm=simgrl", "{frame_stack: 3, separate_layers: 1, encoder_channels: [8, 32], overlay_speed: 2}"},
+  {QUICK "encoder=vit", "{vit_patch: 4, vit_width: 32, vit_blocks: 2, vit_heads: 2}"},
+  {QUICK "auxiliary_loss=soda", "{soda_batch_size: 64, soda_width: 64}"},
+  {QUICK "auxiliary_loss=sgqn", "{sgqn_channels: [16, 16, 8], sgqn_quantile: 0.9}"},
+  {QUICK "head=drqv2", "{actor_starts_still: true, noise_start: 0.6, noise_end: 0.2, noise_transitions: 20000}"},
 
   // The DeGuV authors' program, whose sizes are the defaults.
   {ROBOSUITE, "eval_modes: train"},
@@ -180,11 +197,11 @@ const std::vector<Rule> kRules = {
   {MADI "auxiliary_loss=sgqn", "weight_decay: 1e-5"},
   {DMC "auxiliary_loss=sgqn task=dmc/ball_in_cup-catch,dmc/cartpole-balance,dmc/cartpole-swingup", "sgqn_quantile: 0.98"},
 
-  // Tried only on Lift's own scene. The prior would take any change of depth for movement.
-  {PLAIN_LIFT, "target_entropy: 0.3"},
-  {PLAIN_LIFT "controller=osc_pose", "turn_share: 0.1"},
-  {PLAIN_LIFT "actor_encodes_again=false", "augment_actor: true"},
-  {PLAIN_LIFT "masker=depth depth_encoding=metric", "{mask_prior: 0.5, masker_learning_rate: 5e-3}"},
+  // Tried only on these tasks' own scenes. The prior would take any change of depth for movement.
+  {STEADY_LIFT, "target_entropy: 0.3"},
+  {STEADY_LIFT "controller=osc_pose", "turn_share: 0.1"},
+  {STEADY_PANDA "actor_encodes_again=false", "augment_actor: true"},
+  {STEADY_PANDA "masker=depth depth_encoding=metric", "{mask_prior: 0.5, masker_learning_rate: 5e-3}"},
 
   // What `paper` repairs.
   {"preset=authors setup=robosuite", "{depth_encoding: wrapped, masker_starts_grey: false, time_limit_ends: true, whole_windows: true, replay_capacity: 1000000}"},
@@ -222,6 +239,7 @@ const std::vector<Algorithm> kAlgorithms = {
 std::span<const Preset> Presets() {
   static const std::vector<Preset> kPresets = {
       {"quick", "Small pictures and networks: minutes on a CPU"},
+      {"fast", "Those, with more actors and a larger batch: for a GPU and 16 cores"},
       {"paper", "The sizes and rates of the task's paper, without its code's faults: for a GPU"},
       {"authors", "What that paper's released code computes, faults included"},
   };

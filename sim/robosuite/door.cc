@@ -86,7 +86,9 @@ TaskInfo DoorTask() {
        .equip = Equip,
        .settings =
            {.always = "depth_centre: 1.1",
-            .quick = "{controller: osc_pose, frames: 400000, episode_frames: 120, discount: 0.97}"},
+            .quick =
+                "{controller: osc_pose, frames: 250000, eval_every: 50000, episode_frames: 120, "
+                "long_episode_frames: 0, discount: 0.97, target_entropy: 0.15}"},
        .roles = {{"Door_MatDarkWood", Role::kObject}, {"Door_MatMetal", Role::kTrim}},
        .textures = {"dark-wood.png", "brass-ambra.png"}});
 }

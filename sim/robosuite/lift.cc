@@ -102,14 +102,13 @@ TaskInfo LiftTask() {
 
 TaskInfo LiftRedTask() {
   const Names cubes = {"red", "green", "blue"};
-  return Describe(
-      {.name = "LiftRed",
-       .description = "It lifts the red one of three cubes, which takes colour",
-       .compose = std::bind_front(Compose, cubes),
-       .equip = std::bind_front(Equip, cubes),
-       .settings = {.quick = "{frames: 400000, strong_augmentation: jitter, overlay_weight: 0.5}"},
-       .roles = {{"red", Role::kKept}, {"green", Role::kKept}, {"blue", Role::kKept}},
-       .vigen_room = false});
+  return Describe({.name = "LiftRed",
+                   .description = "It lifts the red one of three cubes, which takes colour",
+                   .compose = std::bind_front(Compose, cubes),
+                   .equip = std::bind_front(Equip, cubes),
+                   .settings = {.quick = "{frames: 400000, eval_every: 50000}"},
+                   .roles = {{"red", Role::kKept}, {"green", Role::kKept}, {"blue", Role::kKept}},
+                   .vigen_room = false});
 }
 
 }  // namespace deguv

@@ -95,7 +95,8 @@ TaskInfo NutTask() {
        .compose = Compose,
        .equip = Equip,
        .settings =
-           {.quick = "{controller: osc_pose, frames: 400000, episode_frames: 120, discount: 0.97}"},
+           {.quick = "{controller: osc_pose, turn_share: 0.1, frames: 300000, eval_every: 50000, "
+                     "episode_frames: 120, discount: 0.97, target_entropy: 0.3}"},
        .roles = {{"smetal", Role::kTrim}, {"bmetal", Role::kSecondTrim}},
        .textures = {"steel-scratched.png", "brass-ambra.png"},
        .vigen_scenes = ViGenScenes::kNut});

@@ -90,8 +90,10 @@ TaskInfo PegTask() {
        .description = "Two of them bring a peg and a hole together",
        .compose = Compose,
        .equip = Equip,
-       .settings = {.always = "depth_centre: 1.4",
-                    .quick = "{controller: osc_pose, frames: 200000, episode_frames: 100}"},
+       .settings =
+           {.always = "depth_centre: 1.4",
+            .quick = "{controller: osc_pose, turn_share: 0.4, frames: 250000, eval_every: 50000, "
+                     "episode_frames: 100, long_episode_frames: 0, target_entropy: -0.3}"},
        .textures = {"green-wood.png"},
        .vigen_scenes = ViGenScenes::kPeg,
        .two_arms = true});
