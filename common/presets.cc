@@ -139,10 +139,8 @@ target_encoder_rate: 0.005
 #define UR5 PAPERS "setup=ur5 "
 #define STEADY QUICK "train_mode=train depth_noise=0 camera_shift=0 camera_turn=0 camera_zoom=0 "
 #define STEADY_LIFT STEADY "task=robosuite/Lift,robosuite/LiftRed "
-#define STEADY_PANDA                                                                     \
-  STEADY                                                                                 \
-      "task=robosuite/Lift,robosuite/LiftRed,robosuite/Door,robosuite/NutAssemblyRound," \
-      "robosuite/TwoArmPegInHole "
+#define OTHER_PANDA_TASKS "robosuite/Door,robosuite/NutAssemblyRound,robosuite/TwoArmPegInHole"
+#define STEADY_PANDA STEADY "task=robosuite/Lift,robosuite/LiftRed," OTHER_PANDA_TASKS " "
 
 // clang-format off
 const std::vector<Rule> kRules = {
@@ -161,7 +159,7 @@ const std::vector<Rule> kRules = {
   {ROBOSUITE, "eval_modes: train"},
   {ROBOSUITE "algorithm=madi,svea,sgqn,curl,simgrl", "head: drqv2"},
   {ROBOSUITE "algorithm=svea,sgqn,soda,curl,drq,drqv2,rad,sac,simgrl", "gradient_clip: 0"},
-  {ROBOSUITE "task=robosuite/Door,robosuite/NutAssemblyRound,robosuite/TwoArmPegInHole", "room: rl_vigen"},
+  {ROBOSUITE "task=" OTHER_PANDA_TASKS, "room: rl_vigen"},
   {ROBOSUITE "task=robosuite/Door,robosuite/NutAssemblyRound", "noise_transitions: 100000"},
   {ROBOSUITE "algorithm=rad,soda", "{image_size: 100, crop: 16, shift: 0}"},
   {ROBOSUITE "algorithm=simgrl", "{separate_layers: 3, encoder_channels: [16, 16, 16, 32]}"},

@@ -89,7 +89,8 @@ def test_list_names_the_choices():
     modes = {task["name"]: task["modes"] for task in listed["tasks"]}
     assert len(modes) == 14
     assert modes["robosuite/Lift"][:5] == ["train", "easy", "medium", "hard", "cam-easy"]
-    assert (listed["algorithms"], listed["presets"]) == (ALGORITHMS, ["quick", "fast", "paper", "authors"])
+    assert listed["algorithms"] == ALGORITHMS
+    assert listed["presets"] == ["quick", "fast", "paper", "authors"]
 
 
 def test_doctor_passes_this_machine_and_refuses_what_would_not_fit():

@@ -119,10 +119,20 @@ TEST(ConfigTest, WhatAnEarlierReleaseStoredKeepsItsMeaningWhateverThePresetIsNow
 }
 
 TEST(ConfigTest, TheMaskPriorIsOnOnlyWhereDepthIsSteady) {
-  EXPECT_GT(TestConfig().mask_prior, 0);
+  for (const char* yaml : {"", "preset: fast", "task: robosuite/TwoArmPegInHole"})
+    EXPECT_GT(TestConfig(yaml).mask_prior, 0) << yaml;
   for (const char* yaml : {"camera_shift: 0.01", "depth_noise: 1", "train_mode: clutter",
                            "algorithm: madi", "encoder_input: depth", "preset: paper"})
     EXPECT_EQ(TestConfig(yaml).mask_prior, 0) << yaml;
+}
+
+TEST(ConfigTest, LiftRedIsNeverRecoloured) {
+  for (const std::string algorithm : {"deguv", "madi", "svea"}) {
+    EXPECT_EQ(TestConfig("task: robosuite/LiftRed\nalgorithm: " + algorithm).strong_augmentation,
+              "overlay");
+  }
+  EXPECT_EQ(TestConfig("{task: robosuite/LiftRed, encoder_input: depth}").strong_augmentation,
+            "none");
 }
 
 TEST(TableTest, GainsColumnsAndIgnoresARowInProgress) {
