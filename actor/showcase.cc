@@ -63,6 +63,7 @@ absl::Status WriteShowcase(const Candidate& candidate, const std::vector<std::st
   };
   const int decisions = static_cast<int>(films.front().size());
   RETURN_IF_ERROR(WritePng(folder / "masks.png", sheet(decisions / 8)));
+  if (!CanWriteVideo()) return absl::OkStatus();
   return WriteVideo(folder / "masks.mp4", decisions,
                     std::max(1, kFramesPerSecond / candidate.config.action_repeat), sheet);
 }

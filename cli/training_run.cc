@@ -7,7 +7,6 @@
 #include "common/console.h"
 #include "common/machine.h"
 #include "learner/sizing.h"
-#include "media/image_file.h"
 #include "sim/custom/files.h"
 
 // LLVM's OpenMP has this. The bundle's does not, and its launcher does the same for it.
@@ -153,11 +152,9 @@ absl::StatusOr<Output> TrainingRun::Close(bool finished, const std::stop_token& 
   ASSIGN_OR_RETURN(const Checkpoint checkpoint, LoadCheckpoint(directory_));
   absl::StatusOr<Output> output = absl::CancelledError();
   if (finished) {
-    output = Score(checkpoint, experiment_,
-                   {.run_dir = directory_,
-                    .episodes = config.final_episodes,
-                    .pictures = HasCodecs() ? directory_ : ""},
-                   stop);
+    output = Score(
+        checkpoint, experiment_,
+        {.run_dir = directory_, .episodes = config.final_episodes, .pictures = directory_}, stop);
   }
   if (absl::IsCancelled(output.status())) {
     Log("saved at ", checkpoint.progress.frames, " frames; the same command resumes");

@@ -292,6 +292,10 @@ void AddLayerRules(Rules& rules) {
   };
   rules["mm"] = rules["bmm"] =
       rules["matmul"] = [](const Op& op) { return op.Add("MatMul", {op.In(0), op.In(1)}); };
+  rules["addmm"] = [](const Op& op) {
+    op.Require(op[3].toScalar().equal(1) && op[4].toScalar().equal(1));
+    return op.Add("Add", {op.Add("MatMul", {op.In(1), op.In(2)}), op.In(0)});
+  };
   rules["linear"] = [](const Op& op) {
     const Value product = op.Add("MatMul", {op.In(0), op.Add("Transpose", {op.In(1)})});
     return op.Has(2) ? op.Add("Add", {product, op.In(2)}) : product;

@@ -41,7 +41,7 @@ std::string OrDash(double value, int decimals, const char* unit = "") {
 // A row for each mode: the colour, and then the mask.
 absl::Status WriteThumbnails(const proto::Evaluation& evaluation, const Path& folder) {
   const int side = static_cast<int>(std::sqrt(evaluation.modes(0).thumbnail().size() / 4));
-  if (side == 0 || !HasCodecs()) return absl::OkStatus();
+  if (side == 0) return absl::OkStatus();
   const size_t plane = static_cast<size_t>(side) * side;
   Image sheet(2 * side, side * evaluation.modes_size());
   for (int row = 0; row < evaluation.modes_size(); ++row) {

@@ -1,5 +1,6 @@
 #include "learner/self_check.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "common/noise_episode.h"
 #include "common/status.h"
 #include "learner/agent.h"
@@ -82,7 +83,10 @@ absl::Status CheckConvolutions(const Config& config, const Compute& compute) {
 
 // In fp32, in which two devices can agree closely.
 absl::Status CheckUpdate(const Config& config, const Compute& compute) {
-  Trial trial(config, {.device = compute.device, .fused = compute.fused});
+  const Compute exact{.device = compute.device, .fused = compute.fused};
+  UsePrecision(exact);
+  const absl::Cleanup restore = [&] { UsePrecision(compute); };
+  Trial trial(config, exact);
   Trial on_cpu(config, {});
   for (Trial* each : {&trial, &on_cpu}) each->agent.Update(each->replay);
   return CompareTensors(trial.Gradients(), on_cpu.Gradients());

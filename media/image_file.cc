@@ -15,7 +15,6 @@ namespace {
 
 using libav::Owned;
 
-constexpr int64_t kMostBytes = int64_t{256} << 20;
 constexpr std::array<std::string_view, 7> kEndings = {".png",  ".jpg", ".jpeg", ".bmp",
                                                       ".webp", ".tif", ".tiff"};
 constexpr std::array kCodecs = {AV_CODEC_ID_PNG, AV_CODEC_ID_BMP, AV_CODEC_ID_WEBP,
@@ -47,11 +46,9 @@ absl::Status Encode(const Path& path, const AVFrame& frame) {
 
 }  // namespace
 
-bool HasCodecs() { return true; }
-
 absl::StatusOr<Image> ReadImage(const Path& path) {
   // The bytes go straight to the decoders: FFmpeg would read a file's name as a URL or a pattern.
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMostBytes));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMostImageBytes));
   const Owned<AVPacket> packet(av_packet_alloc());
   RETURN_IF_ERROR(
       libav::Check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "read"));

@@ -10,8 +10,7 @@
 
 namespace deguv {
 
-// False in the GPU bundle, where everything that reads or writes pictures fails.
-bool HasCodecs();
+inline constexpr int64_t kMostImageBytes = int64_t{256} << 20;
 
 // Reads PNG, JPEG, BMP, WebP or TIFF of any depth, up to 64 megapixels. Drops transparency.
 absl::StatusOr<Image> ReadImage(const Path& path);

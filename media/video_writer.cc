@@ -26,6 +26,8 @@ absl::Status Encode(const AVFrame* frame, AVCodecContext& codec, AVFormatContext
 
 }  // namespace
 
+bool CanWriteVideo() { return true; }
+
 absl::Status WriteVideo(const Path& path, int count, int per_second,
                         absl::FunctionRef<Image(int)> picture) {
   const Image first = picture(0);

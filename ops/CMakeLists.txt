@@ -1,5 +1,5 @@
 deguv_library(ops
-  SOURCES adam.cc conv_stack.cc dense.cc device.cc frames.cc padded_conv.cc random.cc repeater.cc
+  SOURCES adam.cc banded_conv.cc conv_stack.cc dense.cc device.cc frames.cc random.cc repeater.cc
           transfer.cc views.cc
           cpu/conv_plan.cc cpu/conv_runner.cc cpu/matmul.cc cpu/winograd.cc
   USES deguv_common libtorch deguv_gemm)
@@ -9,7 +9,7 @@ target_precompile_headers(deguv_ops PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_C
 set_source_files_properties(views.cc PROPERTIES
   COMPILE_OPTIONS "--param=early-inlining-insns=1000;--param=large-stack-frame=100000")
 if(DEGUV_CUDA)
-  add_library(deguv_cuda OBJECT cuda/graph.cc cuda/launch.cu)
+  add_library(deguv_cuda OBJECT cuda/convolve.cu cuda/graph.cc cuda/launch.cu)
   target_link_libraries(deguv_cuda PRIVATE deguv_common libtorch)
   target_compile_options(deguv_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(deguv_ops PRIVATE deguv_cuda)

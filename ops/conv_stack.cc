@@ -3,7 +3,7 @@
 #include "ops/context.h"
 #include "ops/cpu/conv_runner.h"
 #include "ops/guided.h"
-#include "ops/padded_conv.h"
+#include "ops/kernels/convolve.h"
 #include "ops/tracing.h"
 
 namespace deguv {
@@ -37,8 +37,11 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
 }  // namespace
 
 ConvStack::ConvStack(ConvShape shape, const Compute& compute)
-    : shape_(std::move(shape)), bf16_(compute.bf16), fused_(compute.fused) {
+    : shape_(std::move(shape)), bf16_(compute.bf16) {
   if (compute.device.is_cpu()) plan_ = std::make_shared<cpu::ConvPlan>(shape_, bf16_);
+#ifdef DEGUV_CUDA
+  if (!plan_ && compute.fused && bf16_ && FitsInBands(shape_)) cores_ = &kernels::CudaTensorCores();
+#endif
 }
 
 Tensor ConvStack::operator()(const Tensor& input, at::TensorList parameters) const {
@@ -46,10 +49,8 @@ Tensor ConvStack::operator()(const Tensor& input, at::TensorList parameters) con
   TORCH_CHECK(input.scalar_type() == at::kFloat &&
                   input.sizes().slice(1).equals({shape_.layers[0].inputs, size, size}),
               "a convolution stack was given ", input.toString(), input.sizes());
-  if (Tracing::active()) return Plain(input, parameters);
-  if (!plan_) {
-    return fused_ ? PaddedConvolutions(shape_, bf16_, input, parameters) : Plain(input, parameters);
-  }
+  if (Tracing::active() || (!plan_ && cores_ == nullptr)) return Plain(input, parameters);
+  if (!plan_) return BandedConvolutions(shape_, *cores_, input, parameters);
   if (at::GradMode::is_enabled()) {
     return CpuConvolution::apply(input.contiguous(), parameters, plan_.get());
   }

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "ops/banded_conv.h"
 #include "ops/conv_layer.h"
 #include "ops/device.h"
 
@@ -27,8 +28,9 @@ class ConvStack {
 
  private:
   ConvShape shape_;
-  bool bf16_, fused_;
-  std::shared_ptr<const cpu::ConvPlan> plan_;
+  bool bf16_;
+  std::shared_ptr<const cpu::ConvPlan> plan_;    // On a CPU.
+  const kernels::TensorCores* cores_ = nullptr;  // On a GPU, unless cuDNN is to do it.
 };
 
 }  // namespace deguv

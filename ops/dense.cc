@@ -180,8 +180,7 @@ struct CpuDense : torch::autograd::Function<CpuDense> {
 }  // namespace
 
 Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16) {
-  if (!input.is_cpu()) return PlainDense(input, layers, bf16);
-  if (Guided::active() || Tracing::active()) return PlainDense(input, layers, /*bf16=*/false);
+  if (!input.is_cpu() || Guided::active() || Tracing::active()) return PlainDense(input, layers);
   Tensor x = input.contiguous();
   if (!at::GradMode::is_enabled()) {
     for (const DenseLayer& layer : layers) x = Forward(layer, x, bf16).output;
@@ -193,13 +192,10 @@ Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16)
                          CpuDense::Tape{.layers = {layers.begin(), layers.end()}, .bf16 = bf16});
 }
 
-Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16) {
+Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers) {
   Tensor x = input;
   for (const DenseLayer& layer : layers) {
-    // A narrow layer costs nothing in fp32, and a Q value needs more than bf16's eight bits.
-    const at::ScalarType type = bf16 && layer.weight.size(1) >= 32 ? at::kBFloat16 : at::kFloat;
-    x = at::mm(x.to(type), layer.weight.to(type)).to(at::kFloat);
-    if (layer.bias.defined()) x = x + layer.bias;
+    x = layer.bias.defined() ? at::addmm(layer.bias, x, layer.weight) : at::mm(x, layer.weight);
     if (layer.gain.defined())
       x = at::layer_norm(x, x.size(1), layer.gain, layer.offset, kNormEpsilon);
     if (layer.activation == Activation::kRelu) x = Relu(x);

@@ -23,7 +23,8 @@ struct DenseLayer {
 // From [N, inputs] to [N, outputs].
 Tensor Dense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16);
 
-// The same in LibTorch's own operations. It is what runs on a GPU.
-Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers, bool bf16);
+// The same in LibTorch's own operations. It is what runs on a GPU, where UsePrecision says whether
+// products are rounded.
+Tensor PlainDense(const Tensor& input, std::span<const DenseLayer> layers);
 
 }  // namespace deguv

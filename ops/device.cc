@@ -68,7 +68,12 @@ absl::StatusOr<Compute> ChooseCompute(const Config& config) {
     return Refused("precision is bf16, but this device has no bfloat16 instructions");
   }
   compute.bf16 &= config.precision != "fp32";
+  UsePrecision(compute);
   return compute;
+}
+
+void UsePrecision(const Compute& compute) {
+  if (compute.device.is_cuda()) at::globalContext().setAllowTF32CuBLAS(compute.bf16);
 }
 
 std::string DescribeGpu() {

@@ -8,7 +8,8 @@
 namespace deguv {
 
 // Tensors between operations are always fp32. With `bf16`, convolutions and matrix products round
-// their operands to bfloat16, and still sum in fp32.
+// their operands to bfloat16, and still sum in fp32. A GPU's matrix products round to TF32 instead,
+// which needs no copy of them.
 struct Compute {
   [[nodiscard]] at::TensorOptions floats() const { return at::device(device).dtype(at::kFloat); }
   [[nodiscard]] std::string Describe() const;
@@ -20,6 +21,9 @@ struct Compute {
 
 // From the keys `device` and `precision`.
 absl::StatusOr<Compute> ChooseCompute(const Config& config);
+
+// Sets how a GPU's matrix products round, for the whole process. ChooseCompute has done so.
+void UsePrecision(const Compute& compute);
 
 // The first GPU's name, or why there is none.
 std::string DescribeGpu();

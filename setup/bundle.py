@@ -28,7 +28,7 @@ SCENE_FILES = (
     ),
     "robots/panda/robot.xml",
 )
-SHAPE_TEXTURES = ("textures/green-wood.png", "textures/red-wood.png")
+TEXTURE_SIDE = 512  # What the renderer shrinks them to.
 
 
 def _pip_torch(workspace: Workspace, environment: Path) -> Path:
@@ -44,7 +44,7 @@ def _pip_torch(workspace: Workspace, environment: Path) -> Path:
 
 
 def _scene_files(models: Path) -> set[Path]:
-    files = {models / name for name in (*SCENE_FILES, *SHAPE_TEXTURES)}
+    files = {*(models / name for name in SCENE_FILES), *models.glob("textures/*.png")}
     for scene in (models / name for name in SCENE_FILES):
         named = re.findall(r'file="(.+?)"', scene.read_text())
         files.update((scene.parent / name).resolve() for name in named)
@@ -56,7 +56,16 @@ def _copy(source: Path, target: Path) -> None:
     shutil.copy(source, target)
 
 
+def _shrink(workspace: Workspace, environment: Path, source: Path, target: Path) -> None:
+    """Into PNG, the one format that the bundle reads, under the name that the program knows."""
+    size = "-s", f"{TEXTURE_SIDE}x{TEXTURE_SIDE}", "-sws_flags", "area"
+    png = "-c:v", "png", "-f", "image2pipe"
+    workspace.call([environment / "bin/ffmpeg", "-v", "error", "-i", source, *size, *png, target])
+
+
 def make_bundle(workspace: Workspace, archive: Path) -> None:
+    if not archive.parent.is_dir():
+        raise SetupError(f"there is no folder {archive.parent}")
     environment = ensure_environment(workspace, "cuda")
     assets = ensure_assets(workspace, environment).resolve()
     torch = _pip_torch(workspace, environment)
@@ -74,6 +83,8 @@ def make_bundle(workspace: Workspace, archive: Path) -> None:
         shutil.copytree(assets / "dm_control", stage / "assets/dm_control")
         for file in _scene_files(assets / "robosuite/models/assets"):
             _copy(file, stage / "assets" / file.relative_to(assets))
+        for photograph in (assets / "robosuite/models/assets/textures").glob("*.jpg"):
+            _shrink(workspace, environment, photograph, stage / "assets" / photograph.relative_to(assets))
         ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(
             ROOT.glob("python/deguv_reference/*.py")
         )

@@ -10,7 +10,7 @@ target_compile_definitions(core_tests PRIVATE DEGUV_EXAMPLES="${PROJECT_SOURCE_D
 add_executable(tensor_tests
   actor/game_test.cc export/export_test.cc learner/agent_test.cc learner/augmentations_test.cc
   learner/device_replay_test.cc learner/rotation_test.cc learner/snapshots_test.cc
-  ops/layers_test.cc ops/pixels_test.cc policy/tensor_file_test.cc)
+  ops/emulated_cores.cc ops/layers_test.cc ops/pixels_test.cc policy/tensor_file_test.cc)
 target_link_libraries(tensor_tests PRIVATE deguv_actor deguv_export deguv_learner)
 deguv_use_torch_header(tensor_tests)
 

@@ -1,3 +1,4 @@
+#include <ATen/cuda/CUDAEvent.h>
 #include <ATen/cuda/CUDAGraph.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
@@ -13,7 +14,7 @@ namespace {
 class CudaGraph final : public Repeater {
  public:
   void Run(absl::FunctionRef<void()> work) override {
-    const c10::Stream caller = c10::cuda::getCurrentCUDAStream();
+    const c10::cuda::CUDAStream caller = c10::cuda::getCurrentCUDAStream();
     if (runs_ <= kRehearsals) {
       // The default stream cannot be recorded, and libraries set each stream up at its first use.
       Follow(own_stream_, caller);
@@ -24,7 +25,7 @@ class CudaGraph final : public Repeater {
     if (runs_ >= kRehearsals) {
       // The host stays a few runs ahead: enough that the GPU never waits, and so few that the
       // host's counts remain true.
-      c10::Event& done = done_[runs_ % done_.size()];
+      at::cuda::CUDAEvent& done = done_[runs_ % done_.size()];
       done.synchronize();
       graph_.replay();
       done.record(caller);
@@ -44,8 +45,9 @@ class CudaGraph final : public Repeater {
 
   const c10::cuda::CUDAStream own_stream_ = c10::cuda::getStreamFromPool();
   at::cuda::CUDAGraph graph_;
-  std::array<c10::Event, 3> done_ = {c10::Event(at::kCUDA), c10::Event(at::kCUDA),
-                                     c10::Event(at::kCUDA)};
+  // The host sleeps on these, which leaves its core to an actor.
+  static constexpr unsigned kSleep = cudaEventBlockingSync | cudaEventDisableTiming;
+  std::array<at::cuda::CUDAEvent, 3> done_ = {kSleep, kSleep, kSleep};
   int64_t runs_ = 0;
 };
 

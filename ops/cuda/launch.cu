@@ -6,7 +6,6 @@
 #include <cub/block/block_reduce.cuh>
 
 #include "ops/kernels/adam.h"
-#include "ops/kernels/channels.h"
 #include "ops/kernels/frames.h"
 #include "ops/kernels/random.h"
 #include "ops/kernels/views.h"
@@ -53,14 +52,10 @@ template void LaunchOnCuda(const BeginStep&, int64_t);
 template void LaunchOnCuda(const DrawNumbers&, int64_t);
 template void LaunchOnCuda(const DrawRows&, int64_t);
 template void LaunchOnCuda(const EncodeDepth&, int64_t);
-template void LaunchOnCuda(const GateAndSum<c10::BFloat16>&, int64_t);
-template void LaunchOnCuda(const GateAndSum<float>&, int64_t);
 template void LaunchOnCuda(const GatherPlanes<int16_t>&, int64_t);
 template void LaunchOnCuda(const GatherPlanes<uint8_t>&, int64_t);
 template void LaunchOnCuda(const MakeViews&, int64_t);
 template void LaunchOnCuda(const PullViews&, int64_t);
-template void LaunchOnCuda(const Repack<c10::BFloat16>&, int64_t);
-template void LaunchOnCuda(const Repack<float>&, int64_t);
 template void LaunchOnCuda(const TrackWeights&, int64_t);
 
 }  // namespace deguv::kernels

@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "common/status.h"
-#include "media/image_file.h"
 #include "sim/effects/camera.h"
 #include "sim/effects/clutter.h"
 #include "sim/effects/depth_noise.h"
@@ -108,10 +107,7 @@ absl::StatusOr<Mode> Redecorate(int level, const Tabletop& tabletop, const Confi
 
 }  // namespace
 
-std::vector<std::string> TabletopModes() {
-  if (!HasCodecs()) return {"train"};  // The others read textures.
-  return {"train", "easy", "medium", "hard"};
-}
+std::vector<std::string> TabletopModes() { return {"train", "easy", "medium", "hard"}; }
 
 std::vector<std::string> FurtherTabletopModes() {
   return {"cam-easy", "cam-hard", "depth-noise", "clutter"};

@@ -1,12 +1,12 @@
-// The convolution and dense stacks, and the GPU's passes, against LibTorch's own operations and
+// The convolution and dense stacks, and the GPU's kernels, against LibTorch's own operations and
 // autograd.
 
 #include "ops/conv_stack.h"
 #include "ops/cpu/gemm.h"
 #include "ops/dense.h"
 #include "ops/guided.h"
-#include "ops/padded_conv.h"
 #include "tests/helpers.h"
+#include "tests/ops/emulated_cores.h"
 
 namespace deguv {
 namespace {
@@ -44,6 +44,52 @@ class LayersTest : public testing::TestWithParam<Arithmetic> {
           << "tensor " << i;
     }
   }
+
+  struct Case {
+    ConvShape shape;
+    Tensor input;
+    std::vector<Tensor> parameters;
+  };
+
+  static Case WithNumbers(const ConvShape& shape, int pictures) {
+    Case made{shape,
+              Numbers({pictures, shape.layers[0].inputs, shape.image_size, shape.image_size})};
+    for (const auto& [inputs, outputs, kernel, stride, padding] : shape.layers) {
+      made.parameters.push_back(
+          Numbers({kernel, kernel, inputs, outputs}, 6.0 / (kernel * kernel * inputs)));
+      made.parameters.push_back(Numbers({outputs}));
+    }
+    return made;
+  }
+
+  static ConvShape RandomShape(Random& random, int sizes) {
+    ConvShape shape{.image_size = 3 + random.Below(sizes), .final_relu = random.Below(2) == 0};
+    const auto channels = [&] {
+      return std::array{1, 2, 3, 8, 9, 16, 24, 33, 70}[random.Below(9)];
+    };
+    int side = shape.image_size;
+    for (int depth = random.Below(3); depth >= 0; --depth) {
+      const int kernel = 1 + random.Below(std::min(side, 5));
+      shape.layers.push_back({shape.layers.empty() ? channels() : shape.layers.back().outputs,
+                              channels(), kernel, 1 + random.Below(3),
+                              random.Below(kernel / 2 + 1)});
+      side = shape.layers.back().OutputSize(side);
+    }
+    return shape;
+  }
+
+  static void ExpectPlain(const Tensor& ours, const Case& made, double tolerance) {
+    std::string described = c10::str(made.input.sizes());
+    for (const ConvLayer& layer : made.shape.layers) {
+      described += c10::str(" to ", layer.outputs, " k", layer.kernel, " s", layer.stride, " p",
+                            layer.padding);
+    }
+    SCOPED_TRACE(described);
+    std::vector<Tensor> inputs = made.parameters;
+    inputs.push_back(made.input);
+    ExpectSame(ours, ConvStack(made.shape, {}).Plain(made.input, made.parameters), inputs,
+               tolerance);
+  }
 };
 
 TEST_P(LayersTest, ConvolutionsOfAnyShapeMatch) {
@@ -53,42 +99,43 @@ TEST_P(LayersTest, ConvolutionsOfAnyShapeMatch) {
     UseThreads(1 + trial % 3);
     std::optional<Guided> guided;
     if (trial % 5 < 2) guided.emplace();
-    ConvShape shape{.image_size = 3 + random.Below(30), .final_relu = random.Below(2) == 0};
-    const auto channels = [&] {
-      return std::array{1, 2, 3, 8, 9, 16, 24, 33, 70}[random.Below(9)];
-    };
-    const Tensor input = Numbers({1 + random.Below(trial % 4 == 0 ? 40 : 5), channels(),
-                                  shape.image_size, shape.image_size});
-    std::vector<Tensor> parameters;
-    int side = shape.image_size;
-    for (int depth = random.Below(3); depth >= 0; --depth) {
-      const int kernel = 1 + random.Below(std::min(side, 5));
-      const int inputs =
-          shape.layers.empty() ? static_cast<int>(input.size(1)) : shape.layers.back().outputs;
-      const ConvLayer& layer = shape.layers.emplace_back(
-          inputs, channels(), kernel, 1 + random.Below(3), random.Below(kernel / 2 + 1));
-      side = layer.OutputSize(side);
-      parameters.push_back(
-          Numbers({kernel, kernel, inputs, layer.outputs}, 6.0 / (kernel * kernel * inputs)));
-      parameters.push_back(Numbers({layer.outputs}));
-    }
-    std::string described = c10::str(input.sizes());
-    for (const ConvLayer& layer : shape.layers) {
-      described += c10::str(" to ", layer.outputs, " k", layer.kernel, " s", layer.stride, " p",
-                            layer.padding);
-    }
-    SCOPED_TRACE(described);
-    const ConvStack stack(shape, {.bf16 = bf16()});
-    const Tensor ours = stack(input, parameters);
-    std::vector<Tensor> inputs = parameters;
-    inputs.push_back(input);
-    ExpectSame(ours, ConvStack(shape, {}).Plain(input, parameters), inputs, bf16() ? 1e-2 : 1e-5);
-    ExpectSame(PaddedConvolutions(shape, bf16(), input, parameters),
-               ConvStack(shape, {}).Plain(input, parameters), inputs, bf16() ? 1e-2 : 1e-5);
+    const int pictures = 1 + random.Below(trial % 4 == 0 ? 40 : 5);
+    const Case made = WithNumbers(RandomShape(random, 30), pictures);
+    const ConvStack stack(made.shape, {.bf16 = bf16()});
+    const Tensor ours = stack(made.input, made.parameters);
+    ExpectPlain(ours, made, bf16() ? 1e-2 : 1e-5);
     const at::NoGradGuard no_grad;
-    EXPECT_TRUE(stack(input, parameters).equal(ours));
+    EXPECT_TRUE(stack(made.input, made.parameters).equal(ours));
   }
 }
+
+class TensorCoresTest : public LayersTest {
+ protected:
+  static void ExpectBandsMatch(const Case& made, int processors) {
+    const EmulatedCores cores(processors);
+    ExpectPlain(BandedConvolutions(made.shape, cores, made.input, made.parameters), made, 1e-2);
+  }
+};
+
+TEST_P(TensorCoresTest, ConvolutionsOfAnyShapeThatFitsMatch) {
+  Random random(4);
+  for (int trial = 0; trial < 40;) {
+    const ConvShape shape = RandomShape(random, 10);
+    if (!FitsInBands(shape)) continue;
+    std::optional<Guided> guided;
+    if (++trial % 5 < 2) guided.emplace();
+    ExpectBandsMatch(WithNumbers(shape, 1 + trial % 4), /*processors=*/1 + trial % 3);
+  }
+}
+
+TEST_P(TensorCoresTest, PicturesLargerThanSharedMemoryMatch) {
+  const ConvShape encoder{.image_size = 84, .layers = {{9, 32, 3, 2}, {32, 32, 3}}};
+  ASSERT_TRUE(FitsInBands(encoder));
+  ExpectBandsMatch(WithNumbers(encoder, 1), /*processors=*/1);
+  EXPECT_FALSE(FitsInBands({.image_size = 84, .layers = {{256, 256, 3}}}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, TensorCoresTest, testing::Values(Arithmetic::kFp32));
 
 TEST_P(LayersTest, DenseLayersOfAnyShapeMatch) {
   Random random(3);
@@ -113,7 +160,7 @@ TEST_P(LayersTest, DenseLayersOfAnyShapeMatch) {
       }
       width = outputs;
     }
-    ExpectSame(Dense(inputs[0], layers, bf16()), PlainDense(inputs[0], layers, false), inputs,
+    ExpectSame(Dense(inputs[0], layers, bf16()), PlainDense(inputs[0], layers), inputs,
                bf16() ? 1e-2 : 1e-3);
   }
 }
