@@ -6,7 +6,6 @@
 #include "ops/kernels/convolve.h"
 
 namespace deguv::kernels {
-namespace {
 
 struct Gpu {
   __device__ static int Thread() { return threadIdx.x; }
@@ -64,6 +63,8 @@ struct Gpu {
         : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]), "r"(right[1]));
   }
 };
+
+namespace {
 
 template <int Groups, typename Kernel>
 __global__ void __launch_bounds__(kTeamSize, TensorCores::kBlocksPerProcessor)

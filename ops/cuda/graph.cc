@@ -1,4 +1,3 @@
-#include <ATen/cuda/CUDAEvent.h>
 #include <ATen/cuda/CUDAGraph.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
@@ -10,6 +9,15 @@
 
 namespace deguv {
 namespace {
+
+using Event = std::shared_ptr<CUevent_st>;
+
+// The host sleeps on it, which leaves its core to an actor. On LibTorch's events it would spin.
+Event MakeEvent() {
+  cudaEvent_t event = nullptr;
+  C10_CUDA_CHECK(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
+  return {event, cudaEventDestroy};
+}
 
 class CudaGraph final : public Repeater {
  public:
@@ -25,10 +33,10 @@ class CudaGraph final : public Repeater {
     if (runs_ >= kRehearsals) {
       // The host stays a few runs ahead: enough that the GPU never waits, and so few that the
       // host's counts remain true.
-      at::cuda::CUDAEvent& done = done_[runs_ % done_.size()];
-      done.synchronize();
+      cudaEvent_t done = done_[runs_ % done_.size()].get();
+      C10_CUDA_CHECK(cudaEventSynchronize(done));
       graph_.replay();
-      done.record(caller);
+      C10_CUDA_CHECK(cudaEventRecord(done, caller));
     }
     ++runs_;
   }
@@ -45,9 +53,7 @@ class CudaGraph final : public Repeater {
 
   const c10::cuda::CUDAStream own_stream_ = c10::cuda::getStreamFromPool();
   at::cuda::CUDAGraph graph_;
-  // The host sleeps on these, which leaves its core to an actor.
-  static constexpr unsigned kSleep = cudaEventBlockingSync | cudaEventDisableTiming;
-  std::array<at::cuda::CUDAEvent, 3> done_ = {kSleep, kSleep, kSleep};
+  const std::array<Event, 3> done_ = {MakeEvent(), MakeEvent(), MakeEvent()};
   int64_t runs_ = 0;
 };
 
