@@ -39,21 +39,6 @@ bool SetsBudget(const Settings& settings) {
   });
 }
 
-// What overrides the preset's rules, in order.
-absl::StatusOr<Settings> Overrides(const Settings& settings, const TaskSettings& task) {
-  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
-  Settings all;
-  const auto algorithm = std::ranges::find(Algorithms(), named.algorithm, &Algorithm::name);
-  const bool small = named.preset == "quick" || named.preset == "fast";
-  for (const std::string& yaml : {task.always, small ? task.quick : "", algorithm->parts}) {
-    ASSIGN_OR_RETURN(const Settings part, ParseSettings(yaml));
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  if (SetsBudget(settings)) all.emplace_back("frames", "0");
-  all.insert(all.end(), settings.begin(), settings.end());
-  return all;
-}
-
 bool Holds(std::string_view conditions, const Config& config) {
   for (const std::string_view condition : absl::StrSplit(conditions, ' ', absl::SkipEmpty())) {
     const std::vector<std::string_view> words = absl::StrSplit(condition, absl::ByAnyChar("=,"));
@@ -62,6 +47,21 @@ bool Holds(std::string_view conditions, const Config& config) {
       return false;
   }
   return true;
+}
+
+// What overrides the preset's rules, in order.
+absl::StatusOr<Settings> Overrides(const Settings& settings, const TaskSettings& task) {
+  ASSIGN_OR_RETURN(const Config named, NamedConfig(settings));
+  Settings all;
+  const auto algorithm = std::ranges::find(Algorithms(), named.algorithm, &Algorithm::name);
+  const bool small = Holds(QuickCondition(), named);
+  for (const std::string& yaml : {task.always, small ? task.quick : "", algorithm->parts}) {
+    ASSIGN_OR_RETURN(const Settings part, ParseSettings(yaml));
+    all.insert(all.end(), part.begin(), part.end());
+  }
+  if (SetsBudget(settings)) all.emplace_back("frames", "0");
+  all.insert(all.end(), settings.begin(), settings.end());
+  return all;
 }
 
 void CompleteEarlierRelease(const std::set<const ConfigKey*>& given, Settings& settings) {

@@ -244,6 +244,7 @@ std::span<const Preset> Presets() {
   return kPresets;
 }
 
+std::string_view QuickCondition() { return QUICK; }
 std::span<const Algorithm> Algorithms() { return kAlgorithms; }
 std::span<const Rule> PresetRules() { return kRules; }
 

@@ -24,6 +24,8 @@ struct Rule {
 };
 
 std::span<const Preset> Presets();
+// The condition under which a task's own `quick` settings apply.
+std::string_view QuickCondition();
 std::span<const Algorithm> Algorithms();
 // They apply in order, to Config's defaults. Conditions see the earlier rules' results, and all
 // that the task, the algorithm and the user set.

@@ -84,7 +84,12 @@ def make_bundle(workspace: Workspace, archive: Path) -> None:
         for file in _scene_files(assets / "robosuite/models/assets"):
             _copy(file, stage / "assets" / file.relative_to(assets))
         for photograph in (assets / "robosuite/models/assets/textures").glob("*.jpg"):
-            _shrink(workspace, environment, photograph, stage / "assets" / photograph.relative_to(assets))
+            _shrink(
+                workspace,
+                environment,
+                photograph,
+                stage / "assets" / photograph.relative_to(assets),
+            )
         ours = [ROOT / f"bench/{name}.py" for name in SCRIPTS] + list(
             ROOT.glob("python/deguv_reference/*.py")
         )

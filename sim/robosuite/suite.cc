@@ -6,6 +6,8 @@
 namespace deguv::robosuite {
 namespace {
 
+constexpr std::string_view kGripper = "gripper";  // How the names of its bodies begin.
+
 constexpr int kHorizon = 500;
 constexpr int kPhysicsSteps = 25;  // Of 2 ms, for control at 20 Hz.
 
@@ -22,7 +24,7 @@ std::vector<Role> RolesIn(const mjModel& visual, std::map<std::string, Role> by_
   for (int geom = 0; geom < visual.ngeom; ++geom) {
     const auto named = by_material.find(NameOf(visual, mjOBJ_MATERIAL, visual.geom_matid[geom]));
     const std::string body = NameOf(visual, mjOBJ_BODY, visual.geom_bodyid[geom]);
-    const bool robot = body.starts_with("robot") || body.starts_with("gripper");
+    const bool robot = body.starts_with("robot") || body.starts_with(kGripper);
     roles.push_back(named != by_material.end() ? named->second
                     : robot                    ? Role::kRobot
                                                : Role::kOther);
@@ -50,7 +52,7 @@ MadeEnvironment Make(const Definition& definition, const Config& config,
   for (int arm = 0; arm < (definition.two_arms ? 2 : 1); ++arm)
     Panda(*parts.model, arm).AddControllers(config, parts);
   for (int body = 0; body < parts.model->nbody; ++body) {
-    if (NameOf(*parts.model, mjOBJ_BODY, body).starts_with("gripper"))
+    if (NameOf(*parts.model, mjOBJ_BODY, body).starts_with(kGripper))
       parts.gripper_bodies.push_back(body);
   }
   Tabletop tabletop{RolesIn(*scene->models.visual, definition.roles), kHorizon,
