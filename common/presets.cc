@@ -148,6 +148,8 @@ const std::vector<Rule> kRules = {
   {"preset=fast", kFast},
   {"preset=fast task=robosuite/Lift", "controller: osc_pose"},
   {QUICK "task=robosuite/LiftRed", "{strong_augmentation: overlay, overlay_weight: 0.5}"},  // Recolouring would hide which cube is red.
+  // The Control Suite's bodies are small. Unless the background is near zero, the encoder may go blind.
+  {QUICK "setup=dmc", "{colour_offset: -0.3, strong_augmentation: overlay, overlay_weight: 0.5, target_entropy: -0.5}"},
   {QUICK "algorithm=rad,soda", "{image_size: 36, crop: 4, shift: 0}"},
   {QUICK "algorithm=simgrl", "{frame_stack: 3, separate_layers: 1, encoder_channels: [8, 32], overlay_speed: 2}"},
   {QUICK "encoder=vit", "{vit_patch: 4, vit_width: 32, vit_blocks: 2, vit_heads: 2}"},
@@ -200,6 +202,8 @@ const std::vector<Rule> kRules = {
   {STEADY_LIFT "controller=osc_pose", "turn_share: 0.1"},
   {STEADY_PANDA "actor_encodes_again=false", "augment_actor: true"},
   {STEADY_PANDA "masker=depth depth_encoding=metric", "{mask_prior: 0.5, masker_learning_rate: 5e-3}"},
+  {STEADY "setup=dmc actor_encodes_again=false", "augment_actor: true"},
+  {STEADY "setup=dmc masker=depth depth_encoding=metric", "{mask_prior: 100, masker_learning_rate: 5e-3}"},  // The critic's loss is larger.
 
   // What `paper` repairs.
   {"preset=authors setup=robosuite", "{depth_encoding: wrapped, masker_starts_grey: false, time_limit_ends: true, whole_windows: true, replay_capacity: 1000000}"},
