@@ -137,11 +137,11 @@ TEST(ConfigTest, LiftRedIsNeverRecoloured) {
 
 TEST(ConfigTest, TheControlSuiteCentresColoursForEveryAlgorithm) {
   for (const Algorithm& algorithm : Algorithms()) {
-    const Config config = TestConfig("task: dmc/cartpole-swingup\nalgorithm: " + algorithm.name);
+    const Config config = TestConfig("setup: dmc\nalgorithm: " + algorithm.name);
     EXPECT_EQ(config.colour_offset, -0.3);
     EXPECT_EQ(config.mask_prior, algorithm.name == "deguv" ? 100 : 0);
   }
-  EXPECT_EQ(TestConfig("{task: dmc/cartpole-swingup, camera_turn: 0.1}").mask_prior, 0);
+  EXPECT_EQ(TestConfig("{setup: dmc, camera_turn: 0.1}").mask_prior, 0);
 }
 
 TEST(TableTest, GainsColumnsAndIgnoresARowInProgress) {
