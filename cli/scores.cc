@@ -7,6 +7,7 @@
 #include "common/retention.h"
 #include "common/text.h"
 #include "learner/snapshots.h"
+#include "media/video_writer.h"
 
 namespace deguv {
 namespace {
@@ -101,7 +102,8 @@ std::string Notes(const Experiment& experiment, const ScoreOptions& options,
   }
   if (!options.pictures.empty()) {
     absl::StrAppend(&notes, "Colour, depth, mask and masked view, a row for each mode: ",
-                    (options.pictures / "masks.png").string(), " and masks.mp4\n");
+                    (options.pictures / "masks.png").string(),
+                    CanWriteVideo() ? " and masks.mp4\n" : "\n");
   }
   return notes;
 }
