@@ -117,10 +117,10 @@ std::pair<Tensor, Tensor> Run(Correlate kernel, int64_t pictures, const Tensor& 
   const int64_t outputs = weight.size(3);
   const Tensor totals = at::empty({blocks, weight.numel() + outputs}, weight.options());
   kernel.totals = totals.data_ptr<float>();
-  for (; kernel.first_group < kernel.above.maps.groups(); kernel.first_group += kMostGroups) {
-    kernel.groups = std::min(kMostGroups, kernel.above.maps.groups() - kernel.first_group);
-    kernel.above.first_group = kernel.first_group;
-    kernel.above.groups = Divisor(kernel.groups);
+  for (Band& above = kernel.above; above.first_group < above.maps.groups();
+       above.first_group += kMostGroups) {
+    kernel.groups = std::min(kMostGroups, above.maps.groups() - above.first_group);
+    above.groups = Divisor(kernel.groups);
     for (kernel.first_chunk = 0; kernel.first_chunk <= kernel.windows.chunks();
          kernel.first_chunk += Correlate::kMostChunks)
       cores.Launch(kernel, blocks);

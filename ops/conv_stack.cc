@@ -49,8 +49,11 @@ Tensor ConvStack::operator()(const Tensor& input, at::TensorList parameters) con
   TORCH_CHECK(input.scalar_type() == at::kFloat &&
                   input.sizes().slice(1).equals({shape_.layers[0].inputs, size, size}),
               "a convolution stack was given ", input.toString(), input.sizes());
-  if (Tracing::active() || (!plan_ && cores_ == nullptr)) return Plain(input, parameters);
-  if (!plan_) return BandedConvolutions(shape_, *cores_, input, parameters);
+  if (Tracing::active()) return Plain(input, parameters);
+  if (!plan_) {
+    return cores_ != nullptr ? BandedConvolutions(shape_, *cores_, input, parameters)
+                             : Plain(input, parameters);
+  }
   if (at::GradMode::is_enabled()) {
     return CpuConvolution::apply(input.contiguous(), parameters, plan_.get());
   }

@@ -200,7 +200,7 @@ struct Correlate {
     for (int half = 0; half < 2 * kTilesPerWarp; ++half) {
       float* row = half < 2 * tiles ? RowOf(Gpu::Block(), first + half, lane / 4) : nullptr;
       for (int c = 0; c < 2 * Groups; ++c) {
-        const int output = (first_group + c / 2) * kGroup + lane % 4 * 2 + c % 2;
+        const int output = (above.first_group + c / 2) * kGroup + lane % 4 * 2 + c % 2;
         if (row != nullptr && output < above.maps.channels)
           row[output] = sums[half / 2][c / 2][half % 2 * 2 + c % 2];
       }
@@ -222,7 +222,7 @@ struct Correlate {
   Band above;     // The gradient of the layer's results.
   float* totals;  // [blocks, taps x inputs + 1, outputs]; the last row is the bias's.
   int first_chunk;
-  int first_group, groups;  // Of the outputs.
+  int groups;  // Of the outputs, from `above`'s first.
 };
 
 // Calls work.operator()<groups>().
